@@ -1,0 +1,40 @@
+"""Reading frames on a second thread, beside the work done on them."""
+
+import queue
+import threading
+from collections.abc import Generator
+from contextlib import closing, suppress
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def read_ahead(items: Generator[T, None, None], depth: int = 3) -> Generator[T, None, None]:
+    """The same items, made up to `depth` ahead by a thread. An error arrives after the items before it."""
+    ready: queue.Queue[tuple[bool, Any]] = queue.Queue(depth)
+    stop = threading.Event()
+
+    def produce() -> None:
+        try:
+            with closing(items):
+                for item in items:
+                    ready.put((True, item))
+                    if stop.is_set():
+                        return
+            ready.put((False, None))
+        except BaseException as error:
+            ready.put((False, error))
+
+    thread = threading.Thread(target=produce, name="polartrack-read", daemon=True)
+    thread.start()
+    try:
+        while (message := ready.get())[0]:
+            yield message[1]
+        if message[1]:
+            raise message[1]
+    finally:
+        stop.set()
+        with suppress(queue.Empty):
+            for _ in range(depth):
+                ready.get_nowait()
+        thread.join()

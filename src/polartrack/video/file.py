@@ -1,0 +1,228 @@
+"""Video files: streamed in order, or entered at any frame."""
+
+import threading
+from array import array
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from polartrack.errors import VideoError
+from polartrack.video.base import DEFAULT_FPS, Frame, Frames, Video
+from polartrack.video.picture import Developer
+
+BACKWARD_BYTES = 96 << 20
+_TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg plays text files as terminal art
+_Decoded = Generator[tuple[int, float, av.VideoFrame], None, None]
+
+
+class _Index(NamedTuple):
+    """Every frame's time, and the keyframes. Without usable timestamps, frame 0 is the only way in."""
+
+    times: np.ndarray
+    stamps: np.ndarray
+    keys: np.ndarray
+
+    def key_before(self, number: int) -> int:
+        return int(self.keys[np.searchsorted(self.keys, number, "right") - 1])
+
+
+def open_container(path: Path) -> InputContainer:
+    """Open a file by its content. A playlist in it cannot reach the network."""
+    try:
+        return av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
+    except OSError as error:
+        raise VideoError(f"cannot read {path}: {error.strerror}") from error
+    except av.FFmpegError as error:
+        raise VideoError(f"{path} is not a video, or is too damaged to open") from error
+
+
+def picture_stream(container: InputContainer, name: str) -> av.VideoStream:
+    """The main video stream: not a cover picture or a thumbnail."""
+    streams = [
+        stream
+        for stream in container.streams.video
+        if stream.codec_context
+        and stream.codec_context.name not in _TEXT_CODECS
+        and not stream.disposition & av.stream.Disposition.attached_pic
+    ]
+    if not streams:
+        raise VideoError(f"{name} is not a video: it holds no pictures that can be decoded")
+    return max(streams, key=lambda stream: stream.width * stream.height)
+
+
+class VideoFile(Video):
+    """A file that FFmpeg can decode.
+
+    Attributes:
+        origin: the first frame's time on the file's own clock, which the sound shares.
+        colorspace: FFmpeg's number for the first frame's YUV matrix.
+    """
+
+    def __init__(self, path: Path, threads: int | None = None) -> None:
+        self.name, self.path, self.files, self._threads = str(path), path, [path], threads or 0
+        with open_container(path) as container:
+            stream = picture_stream(container, self.name)
+            self._first = first = self._first_frame(container, stream)
+            self._stream_index, self._pixel_aspect = stream.index, stream.sample_aspect_ratio
+            self.fps = float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)
+            self.time_base = stream.time_base or self.time_base
+            self.count_hint = (
+                stream.frames or round((container.duration or 0) / av.time_base * self.fps) or None
+            )
+            # AVI keeps no display times, so FFmpeg's are wrong where frames are stored out of order.
+            self._stamped = first.pts is not None and not (
+                container.format.name == "avi" and stream.codec_context.has_b_frames
+            )
+            # In MPEG program streams only some frames are stamped, and a seek changes the guesses between.
+            self._seekable = self._stamped and container.format.name != "mpeg"
+        self._first_stamp = first.pts or 0
+        self.origin, self.colorspace = float(self._first_stamp * self.time_base), first.colorspace
+        self.width, self.height = self._developer().size
+        self._lock = threading.Lock()
+        self._cursor: tuple[int, _Decoded, Developer] | None = None
+
+    @property
+    def times(self) -> np.ndarray:
+        return self._index.times
+
+    def frames(self, start: int = 0, end: int | None = None) -> Frames:
+        develop = self._developer()
+        with closing(self._decode(start)) as decoded:
+            for number, time, frame in islice(decoded, None if end is None else max(end - start, 0)):
+                yield Frame(number, time, develop(frame))
+
+    def frames_backward(self, start: int, end: int) -> Frames:
+        develop, end = self._developer(), min(end, self.count)
+        room = max(BACKWARD_BYTES // sum(plane.buffer_size for plane in self._first.planes), 4)
+        while end > start:
+            # As many frames as fit, from a keyframe if there is one among them.
+            low = max(start, end - min(room, 1024))
+            keys = self._index.keys
+            low = int(min(keys[np.searchsorted(keys, low) : np.searchsorted(keys, end)], default=low))
+            with closing(self._decode(low)) as decoded:
+                stretch = list(islice(decoded, end - low))
+            while stretch:
+                number, time, frame = stretch.pop()
+                yield Frame(number, time, develop(frame))
+            end = low
+
+    def frame(self, number: int) -> Frame:
+        self.check_number(number)
+        with self._lock:
+            cursor, self._cursor = self._cursor, None
+            # Decoding on from the last frame asked for beats a seek, unless a keyframe lies between.
+            if cursor is None or not self._index.key_before(number) <= cursor[0] <= number:
+                cursor = number, self._decode(number), self._developer()
+            _, decoded, develop = cursor
+            for found, time, frame in decoded:
+                if found == number:
+                    self._cursor = number + 1, decoded, develop
+                    return Frame(number, time, develop(frame))
+        raise self._broken(number)
+
+    def close(self) -> None:
+        with self._lock:
+            self._cursor = None
+
+    def _developer(self) -> Developer:
+        return Developer(self._first, self._pixel_aspect)
+
+    def _broken(self, number: int) -> VideoError:
+        return VideoError(f"{self.name} is damaged or cut short at frame {number}")
+
+    def _first_frame(self, container: InputContainer, stream: av.VideoStream) -> av.VideoFrame:
+        try:
+            for frame in container.decode(stream):
+                return frame
+        except av.FFmpegError as error:
+            raise VideoError(f"{self.name} is not a video, or is damaged at frame 0") from error
+        raise VideoError(f"{self.name} holds no frames")
+
+    @cached_property
+    def _index(self) -> _Index:
+        stamps, keys, usable = array("q"), array("q", [self._first_stamp]), self._seekable
+        with open_container(self.path) as container:
+            try:
+                for packet in container.demux(container.streams[self._stream_index]) if usable else ():
+                    if not packet.size or packet.is_discard:
+                        continue
+                    if packet.pts is None or (packet.is_keyframe and len(keys) > 1 and packet.pts < keys[-1]):
+                        usable = False
+                        break
+                    if packet.pts >= self._first_stamp:
+                        stamps.append(packet.pts)
+                        if packet.is_keyframe and packet.pts > self._first_stamp:
+                            keys.append(packet.pts)
+            except av.FFmpegError:
+                pass  # the frames up to the damage can still be reached
+        ordered = np.sort(stamps)
+        if usable and np.diff(ordered).all():
+            return _Index(self._seconds(ordered), ordered, np.searchsorted(ordered, keys))
+        times = array("d")
+        with suppress(VideoError):
+            times.extend(time for _, time, _ in self._decode(0))
+        return _Index(np.array(times), ordered[:0], np.zeros(1, int))
+
+    def _seconds(self, stamp):  # type: ignore[no-untyped-def]
+        return (stamp - self._first_stamp) * self.time_base.numerator / self.time_base.denominator
+
+    def _decode(self, start: int) -> _Decoded:
+        """Decoded frames from `start` on, with their numbers and times."""
+        if start and start >= self.count:
+            return
+        jump = start > 0 and self._index.stamps.size > 0
+        number, time, shift = start if jump else 0, -1.0, 0.0
+        wanted = int(self._index.stamps[start]) if jump else None
+        with open_container(self.path) as container:
+            stream = container.streams[self._stream_index]
+            assert isinstance(stream, av.VideoStream)
+            decoder = stream.codec_context
+            decoder.thread_type, decoder.thread_count = "AUTO", self._threads
+            try:
+                packets = self._seek(container, start) if jump else container.demux(stream)
+                for packet in packets:
+                    if wanted is not None:  # on the way there, frames that no other needs are not decoded
+                        early = packet.pts is not None and packet.pts < wanted
+                        decoder.skip_frame = "NONREF" if early else "DEFAULT"
+                    for frame in decoder.decode(None if packet.is_corrupt else packet):
+                        if wanted is not None and frame.pts is not None and frame.pts < wanted:
+                            continue
+                        if not self._stamped or frame.pts is None:
+                            time = time + 1 / self.fps if number else 0.0
+                        else:
+                            stamped = self._seconds(frame.pts)
+                            if stamped + shift <= time:  # the clock restarted, as in joined files
+                                shift = time + 1 / self.fps - stamped
+                            time = stamped + shift
+                        if number >= start:
+                            yield number, time, frame
+                        number += 1
+                    if packet.is_corrupt:
+                        raise self._broken(number)
+            except av.FFmpegError as error:
+                raise self._broken(number) from error
+
+    def _seek(self, container: InputContainer, number: int) -> Iterator[av.Packet]:
+        """The packets from the last keyframe at or before a frame."""
+        stream, index = container.streams[self._stream_index], self._index
+        key = index.key_before(number)
+        if key == 0:
+            return container.demux(stream)
+        stamp = int(index.stamps[key])
+        # Some containers land late, so aim ever earlier until the keyframe itself comes by.
+        for seconds in (0, 1, 10, 1e5):
+            container.seek(stamp - int(seconds / self.time_base), stream=stream)
+            packets = container.demux(stream)
+            for packet in packets:
+                if packet.pts == stamp:
+                    return chain([packet], packets)
+                if packet.dts is not None and packet.dts > stamp:
+                    break
+        raise self._broken(number)
