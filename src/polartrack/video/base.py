@@ -48,6 +48,7 @@ class Video(ABC):
     height: int
     fps: float
     count_hint: int | None = None
+    live = False
     time_base = Fraction(1, 90000)
 
     @property

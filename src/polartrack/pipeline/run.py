@@ -1,0 +1,150 @@
+"""The loop: one decode and one model serve every target."""
+
+from collections.abc import Callable, Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+import polartrack
+from polartrack.choices import DEFAULT_MODEL, Method
+from polartrack.formats import Row
+from polartrack.pipeline.targets import Boxes, Leg, Moment, plan
+from polartrack.pipeline.workers import core_count
+from polartrack.video import Frame, Source, Video, open_video, read_ahead
+
+Steps = Generator[tuple[Frame, list[Row]], None, None]
+
+
+class _Follower:
+    """One target on one pass."""
+
+    def __init__(self, name: str, keyframes: dict[int, ArrayLike], tracker: Any) -> None:
+        self.name, self.keyframes, self.tracker = name, keyframes, tracker
+        self.started, self.angle, self.turned = False, 0.0, 0.0
+
+    def step(self, frame: Frame) -> Row:
+        if frame.number in self.keyframes:
+            result = self.tracker.init(frame.image, self.keyframes[frame.number])
+            self.started, self.turned = True, self.angle  # the angle runs on through a correction
+        else:
+            result = self.tracker.update(frame.image)
+        self.angle = self.turned + result.angle
+        if self.turned:
+            result = replace(result, angle=self.angle)
+        return Row.of(result, frame.number, frame.time, self.name)
+
+
+class Run:
+    """A checked request. `steps` does the work, and closing that iterator stops it.
+
+    The arguments are those of `track`. `model` may also be a loaded model.
+    """
+
+    def __init__(
+        self,
+        video: Video,
+        boxes: Boxes,
+        *,
+        start: Moment | None = None,
+        end: Moment | None = None,
+        direction: str = "forward",
+        model: Any = DEFAULT_MODEL,
+        method: str = Method.FUSED,
+        device: str = "cpu",
+        threads: int | None = None,
+        details: bool = False,
+    ) -> None:
+        self.video, self._legs = video, plan(video, boxes, start, end, direction)
+        if isinstance(model, str | PathLike):
+            model = polartrack.load_model(model, device=device, threads=threads)
+        self._tracker = lambda: polartrack.Tracker(model=model, method=method, details=details)
+        self._tracker()  # a bad method is refused now
+        self._threads = threads or core_count()
+
+    @property
+    def in_order(self) -> bool:
+        """Whether each frame comes once, in the order of time."""
+        return not any(leg.backward for leg in self._legs)
+
+    @property
+    def count_hint(self) -> int | None:
+        """About how many steps there will be."""
+        total, hint = 0, self.video.count_hint
+        for leg in self._legs:
+            stops = [stop for stop in (leg.stop, hint) if stop is not None]
+            if not stops:
+                return None
+            total += abs(min(stops) - leg.first) - leg.silent
+        return total
+
+    def steps(self) -> Steps:
+        """Each frame with its rows, in the order in which they are tracked."""
+        with ThreadPoolExecutor(self._threads, "polartrack-track") as pool:
+            for leg in self._legs:
+                yield from self._pass(leg, pool.map if min(self._threads, len(leg.keyframes)) > 1 else map)
+
+    def _pass(self, leg: Leg, each: Callable[..., Any]) -> Steps:
+        followers = [_Follower(name, own, self._tracker()) for name, own in leg.keyframes.items()]
+        if leg.backward:
+            assert leg.stop is not None
+            frames = self.video.frames_backward(leg.stop + 1, leg.first + 1)
+        else:
+            frames = self.video.frames(leg.first, leg.stop)
+        with closing(frames if self.video.live or self._threads == 1 else read_ahead(frames)) as frames:
+            for frame in frames:
+                active = [one for one in followers if one.started or frame.number in one.keyframes]
+                rows = list(each(_Follower.step, active, [frame] * len(active)))
+                if leg.silent:
+                    rows = [row for row in rows if frame.number not in leg.keyframes[row.target]]
+                if rows:
+                    yield frame, rows
+
+
+def track(
+    source: Source,
+    boxes: Boxes,
+    *,
+    start: Moment | None = None,
+    end: Moment | None = None,
+    direction: str = "forward",
+    model: Any = DEFAULT_MODEL,
+    method: str = Method.FUSED,
+    device: str = "cpu",
+    threads: int | None = None,
+    details: bool = False,
+    fps: float | None = None,
+) -> Generator[list[Row], None, None]:
+    """Follow objects through a video, yielding a list for each frame with a row for each target.
+
+    A row is a `Result` with `frame`, `time` and `target`. A damaged video raises `VideoError` after the rows
+    that could be read.
+
+    Args:
+        source: a video file, a folder or list of images, a camera's number or a stream's URL.
+        boxes: a list of boxes (x, y, w, h or four corners) or of `Target`s, or a dict of boxes by name.
+        start: the frame that plain boxes are on: a number, or a time such as "2.5s" or "1:30". By default
+            the first frame, or the last when tracking backward.
+        end: where to stop, exclusive. When tracking backward it lies before the start.
+        direction: "forward", "backward", or "both": back to frame 0, then forward.
+        fps: the rate of images (default 30).
+    """
+    video = open_video(source, fps=fps, threads=threads)
+    try:
+        run = Run(
+            video, boxes, start=start, end=end, direction=direction,
+            model=model, method=method, device=device, threads=threads, details=details,
+        )  # fmt: skip
+    except BaseException:
+        video.close()
+        raise
+
+    def rows_by_frame() -> Generator[list[Row], None, None]:
+        with video, closing(run.steps()) as steps:
+            for _, rows in steps:
+                yield rows
+
+    return rows_by_frame()
