@@ -121,7 +121,9 @@ def checked_pose(region: ArrayLike, width: int, height: int) -> Pose:
     if max(pose.w, pose.h) > 2 * math.hypot(width, height):
         raise InputError(f"box {shown} is far larger than the {width}x{height} frame")
     if pose.size < SMALLEST_RELIABLE_SIDE:
-        _warn(f"box {shown} is too small to track reliably: mark at least {SMALLEST_RELIABLE_SIDE:g} px a side")
+        _warn(
+            f"box {shown} is too small to track reliably: mark at least {SMALLEST_RELIABLE_SIDE:g} px a side"
+        )
     return pose
 
 

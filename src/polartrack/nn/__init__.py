@@ -1,0 +1,1 @@
+"""The networks, written once in PyTorch and exported for tracking."""

@@ -1,0 +1,56 @@
+"""Small parts that the branches share."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+class Level(NamedTuple):
+    """One of the backbone's feature maps."""
+
+    channels: int
+    stride: int
+
+
+def conv_block(inputs: int, outputs: int, kernel: int, dilation: int = 1) -> nn.Sequential:
+    """Convolution, batch norm and ReLU that keep the map's size."""
+    conv = nn.Conv2d(inputs, outputs, kernel, padding=dilation * (kernel // 2), dilation=dilation, bias=False)
+    return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU())
+
+
+class Projection(nn.Module):
+    """A linear map from some of the backbone's levels to one feature map, at their coarsest stride."""
+
+    def __init__(self, levels: dict[int, Level], chosen: Sequence[int], width: int) -> None:
+        super().__init__()
+        self.chosen = tuple(chosen)
+        self.stride = max(levels[index].stride for index in chosen)
+        self.parts = nn.ModuleList()
+        for channels, stride in (levels[index] for index in chosen):
+            step = self.stride // stride
+            self.parts.append(nn.Conv2d(channels, width, step, step, bias=False))
+        self.norm = nn.BatchNorm2d(width)
+
+    def forward(self, maps: dict[int, Tensor]) -> Tensor:
+        first, *others = (part(maps[index]) for part, index in zip(self.parts, self.chosen, strict=True))
+        return self.norm(sum(others, first))
+
+
+def sample(features: Tensor, points: Tensor) -> Tensor:
+    """Bilinear values (B, C, M, N) of a square map at `points` (B, M, N, 2), given in cells. Zero outside."""
+    grid = points * (2 / (int(features.shape[-1]) - 1)) - 1
+    return F.grid_sample(features, grid.to(features.dtype), align_corners=True)
+
+
+def lattice(count: int, like: Tensor) -> Tensor:
+    """The (count, count, 2) whole x, y coordinates of a square grid."""
+    steps = torch.arange(int(count), device=like.device, dtype=torch.float32)
+    return torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1)
+
+
+def unit_length(features: Tensor, dim: int) -> Tensor:
+    """Scale vectors along `dim` to length 1; a zero vector stays zero."""
+    return features * torch.rsqrt((features * features).sum(dim, keepdim=True) + 1e-4)

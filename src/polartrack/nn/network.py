@@ -1,0 +1,102 @@
+"""One backbone pass, shared by RPT++'s head and RSINet's branches."""
+
+import logging
+
+import timm
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from polartrack.config import NetworkConfig
+from polartrack.crops import padded_size
+from polartrack.errors import InputError
+from polartrack.nn.discriminator import Discriminator
+from polartrack.nn.head import Head
+from polartrack.nn.layers import Level, lattice, sample
+from polartrack.nn.logpolar import LogPolarRegressor
+
+# timm warns that the classifier's weights go unused.
+logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
+
+
+class Network(nn.Module):
+    """All trained parts of a model. The backbone's batch statistics never change."""
+
+    mean: Tensor
+    gain: Tensor
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.used = sorted({*config.head.levels, *config.head.detail_levels, *config.filter.levels})
+        dilation = {"output_stride": config.output_stride} if config.output_stride else {}
+        name = config.backbone.removeprefix("timm/")
+        if not timm.is_model(name):
+            raise InputError(f"timm has no backbone named {config.backbone!r}")
+        self.backbone = timm.create_model(name, pretrained=config.pretrained, **dilation)
+        stages = self.backbone.feature_info[: self.used[-1] + 1]
+        self.backbone.prune_intermediate_layers(self.used)
+        levels = {index: Level(stages[index]["num_chs"], stages[index]["reduction"]) for index in self.used}
+        _check_strides(config, levels)
+        for key, tensor in self.backbone.named_parameters():
+            tensor.requires_grad_(key.startswith(config.tuned))
+
+        colours = self.backbone.pretrained_cfg
+        self.register_buffer("mean", 255 * torch.tensor(colours["mean"])[:, None, None], persistent=False)
+        self.register_buffer("gain", 1 / 255 / torch.tensor(colours["std"])[:, None, None], persistent=False)
+        self.head = Head(config, levels)
+        self.discriminator = Discriminator(config, levels)
+        self.pose = LogPolarRegressor(config.pose)
+
+    def train(self, mode: bool = True) -> "Network":
+        super().train(mode)
+        self.backbone.eval()
+        return self
+
+    def image(self, crops: Tensor) -> Tensor:
+        """uint8 crops (B, H, W, 3) as the backbone's input."""
+        return (crops.permute(0, 3, 1, 2).float() - self.mean) * self.gain
+
+    def maps(self, image: Tensor) -> dict[int, Tensor]:
+        """The backbone's feature maps by level."""
+        maps = self.backbone.forward_intermediates(image, indices=self.used, intermediates_only=True)
+        return dict(zip(self.used, maps, strict=True))
+
+    def cropped_template(self, image: Tensor, box: Tensor) -> list[Tensor]:
+        """The paper's template: from a crop of its own round `box`, in which the target has its usual size."""
+        side = self.config.template_size or self.config.search_size
+        zoom = padded_size(box[:, 2:3], box[:, 3:]) / self.config.target_size
+        places = (lattice(side, box) - side // 2) * zoom[:, None, None] + box[:, None, None, :2]
+        features = self.head.embed(self.maps(sample(image, places)))
+        return self.head.template(features, F.pad(box[:, 2:] / zoom, (2, 0), value=side // 2))
+
+    def trained_tensors(self) -> dict[str, Tensor]:
+        """The state that cannot be had from the hub."""
+        kept = tuple(
+            f"backbone.{prefix}" for prefix in (self.config.tuned if self.config.pretrained else [""])
+        )
+        return {
+            key: tensor.contiguous()
+            for key, tensor in self.state_dict().items()
+            if key.startswith(kept) or not key.startswith("backbone.")
+        }
+
+    def load_trained(self, tensors: dict[str, Tensor]) -> None:
+        """Load what `trained_tensors` gave, also into a network that tunes more of its backbone."""
+        own, kept = self.state_dict(), self.trained_tensors()
+        for key in own.keys() | tensors.keys():
+            if key.startswith("runtime.") or (key.startswith("backbone.") and key not in tensors):
+                continue
+            if key not in kept or key not in tensors or tensors[key].shape != own[key].shape:
+                raise InputError(
+                    f"the weights do not fit the network at {key}: keep the model's own settings"
+                )
+        self.load_state_dict(tensors, strict=False)
+
+
+def _check_strides(config: NetworkConfig, levels: dict[int, Level]) -> None:
+    strides = {level.stride for level in levels.values()}
+    if len({levels[index].stride for index in config.head.levels}) > 1:
+        raise InputError("head.levels differ in stride: set output_stride, or use head.detail_levels")
+    if len(strides) > 1 and config.search_size % max(strides):
+        raise InputError(f"search_size {config.search_size} must be a multiple of {max(strides)}")

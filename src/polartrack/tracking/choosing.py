@@ -1,0 +1,48 @@
+"""Which candidate is the target, given where the target and its look-alikes were."""
+
+import math
+from typing import NamedTuple
+
+from polartrack.config import TrackingConfig
+from polartrack.geometry import Pose
+from polartrack.tracking.locating import Candidate
+
+_APART = 0.7
+"""Candidates further apart than this, in the target's widths and heights, are different objects."""
+
+
+class Choice(NamedTuple):
+    """The best candidate, its score, and the other objects that score well, best first."""
+
+    candidate: Candidate
+    score: float
+    rivals: list[Candidate]
+    lookalike: bool
+
+
+def distance(pose: Pose, x: float, y: float) -> float:
+    """From a pose's centre to a point, in its widths and heights."""
+    turn, dx, dy = math.radians(pose.angle), x - pose.cx, y - pose.cy
+    cos, sin = math.cos(turn), math.sin(turn)
+    return math.hypot((cos * dx + sin * dy) / pose.w, (cos * dy - sin * dx) / pose.h)
+
+
+def choose(
+    config: TrackingConfig, candidates: list[Candidate], expected: Pose, rivals: list[tuple[float, float]]
+) -> Choice:
+    """Rank the candidates. One that is where a look-alike was, and not where the target was, loses score."""
+
+    def is_rival(candidate: Candidate) -> bool:
+        nearest = min((distance(candidate.pose, *rival) for rival in rivals), default=math.inf)
+        return nearest < min(0.5, 0.5 * distance(candidate.pose, *expected[:2]))
+
+    def rank(candidate: Candidate) -> float:
+        fit = candidate.fit * (1 - config.rival_penalty * is_rival(candidate))
+        return (1 - config.window_share) * fit + config.window_share * candidate.nearness
+
+    best = max(candidates, key=rank)
+    least = max(config.lost_below, 0.5 * best.score)
+    others = [
+        item for item in candidates if item.score > least and distance(best.pose, *item.pose[:2]) > _APART
+    ]
+    return Choice(best, best.score, sorted(others, key=lambda item: -item.score), is_rival(best))

@@ -1,0 +1,149 @@
+"""Where the target may be in a crop: candidates from TDD alone, or from RPT++'s head mixed with TDD."""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from polartrack.choices import Method
+from polartrack.crops import padded_size
+from polartrack.geometry import Pose
+from polartrack.result import Details
+from polartrack.runtime import Model
+from polartrack.tracking.online import score_map
+from polartrack.tracking.sight import Sight
+from polartrack.tracking.state import State
+
+_FILTER_ZOOM = 4
+_FILTER_PEAKS = 2
+
+
+class Candidate(NamedTuple):
+    """A place that may be the target.
+
+    Attributes:
+        score: how much it looks like the target, 0..1.
+        fit: what the motion, scale and ratio penalties leave of the score, 0..1.
+        nearness: 1 at the expected place, 0 at the crop's edge.
+        turn: the head's estimate of the degrees from the crop's tilt to the target's.
+        row: the head's whole output, for `Details`.
+    """
+
+    pose: Pose
+    score: float
+    fit: float
+    nearness: float
+    turn: float | None = None
+    row: list[float] | None = None
+    parts: tuple = ()
+
+
+class Findings(NamedTuple):
+    """A crop's candidates, TDD's own map, and the mixed map with its stride."""
+
+    sight: Sight
+    candidates: list[Candidate]
+    online: np.ndarray
+    scores: np.ndarray
+    stride: float
+
+    def details(self, chosen: Candidate) -> Details:
+        """What to draw."""
+        matrix, row = self.sight.window.matrix(), np.array(chosen.row or [])
+        points = row[7:].reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
+        to_frame = matrix * (self.stride, self.stride, 1)
+        return Details(self.scores.clip(0, 1), to_frame, points, row[3:7] * self.sight.window.scale)
+
+
+def locate(model: Model, state: State, sight: Sight) -> Findings:
+    """Find the candidates of a crop."""
+    online = score_map(state.online, sight)
+    return (_by_filter if state.method == Method.RSINET else _by_head)(model, state, sight, online)
+
+
+def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Findings:
+    config, window, last = model.config.tracking, sight.window, state.pose
+    share, side = config.online_share, sight.maps[-1].shape[-1]
+    zoom = _interpolation(len(online), side, model.head_stride / model.filter_stride)
+    fine = (zoom @ online @ zoom.T).reshape(1, -1)
+    near = _nearness(side, model.head_stride, window.side)
+    prior = (share * fine + config.window_share * near.reshape(1, -1)) / (1 - share)
+    dense, rows = model.locate(prior, *sight.maps, *state.template)
+
+    candidates = []
+    for row in rows.tolist():
+        cell, refined, turn = int(row[0]), row[1], row[2]
+        left, top, right, bottom = row[7], row[10], row[11], row[14]
+        w, h = max(right - left, 1) * window.scale, max(bottom - top, 1) * window.scale
+        pose = Pose(*window.to_frame((left + right) / 2, (top + bottom) / 2), w, h, window.angle)
+        growth, stretch = padded_size(w, h) / padded_size(last.w, last.h), w * last.h / (h * last.w)
+        penalty = math.exp(-config.change_penalty * (max(growth, 1 / growth) * max(stretch, 1 / stretch) - 1))
+        offline = refined
+        if model.config.network.head.uncertainty:
+            offline *= box_confidence(sum(row[3:7]) / 4, model.config.network.target_size)
+        d = config.x.get("dense", 0.3)
+        offline = (1 - d) * offline + d * dense.item(cell)
+        learned = min(max(fine.item(cell), 0.0), 1.0)
+        score = (1 - share) * offline + share * learned
+        fit = (1 - share) * penalty * offline + share * learned
+        candidates.append(
+            Candidate(
+                pose,
+                score,
+                fit,
+                near.item(cell),
+                turn,
+                row,
+                (refined, dense.item(cell), learned, sum(row[3:7]) / 4),
+            )
+        )
+    scores = ((1 - share) * dense + share * fine).reshape(side, side)
+    return Findings(sight, candidates, online, scores, model.head_stride)
+
+
+def box_confidence(sigma: float, size: float) -> float:
+    """1 for a box whose sides are certain, falling with their mean uncertainty relative to the target's size."""
+    return math.exp(-sigma / size)
+
+
+def _by_filter(model: Model, state: State, sight: Sight, online: np.ndarray) -> Findings:
+    config, window = model.config.tracking, sight.window
+    side, stride = (len(online) - 1) * _FILTER_ZOOM + 1, model.filter_stride / _FILTER_ZOOM
+    zoom = _interpolation(len(online), side, 1 / _FILTER_ZOOM)
+    fine, near = zoom @ online @ zoom.T, _nearness(side, stride, window.side)
+    ranking = fine + config.window_share * near
+    reach = round(0.7 * model.config.network.target_size / stride)
+    candidates = []
+    for _ in range(_FILTER_PEAKS):
+        row, column = divmod(int(ranking.argmax()), side)
+        ranking[max(0, row - reach) : row + reach + 1, max(0, column - reach) : column + reach + 1] = -np.inf
+        cx, cy = window.to_frame(stride * _summit(fine[row], column), stride * _summit(fine[:, column], row))
+        score = min(max(fine.item(row, column), 0.0), 1.0)
+        pose = state.pose._replace(cx=cx, cy=cy, angle=window.angle)
+        candidates.append(Candidate(pose, score, score, near.item(row, column)))
+    return Findings(sight, candidates, online, fine, stride)
+
+
+def _summit(line: np.ndarray, index: int) -> float:
+    """Where the parabola through a sample and its neighbours peaks."""
+    if not 0 < index < len(line) - 1:
+        return index
+    before, at, after = line[index - 1 : index + 2].tolist()
+    bend = before - 2 * at + after
+    return index + min(max((before - after) / (2 * bend), -1), 1) if bend < 0 else index
+
+
+@cache
+def _interpolation(cells: int, count: int, step: float) -> np.ndarray:
+    """The (count, cells) matrix that reads a row of cells at every `step`, with a Lanczos kernel."""
+    apart = np.minimum(np.arange(count) * step, cells - 1)[:, None] - np.arange(cells)
+    weights = np.sinc(apart) * np.sinc(apart / 3) * (abs(apart) < 3)
+    return (weights / weights.sum(1, keepdims=True)).astype(np.float32)
+
+
+@cache
+def _nearness(cells: int, stride: float, side: int) -> np.ndarray:
+    """A Hann window on the map."""
+    line = np.cos(np.pi * (np.arange(cells) * stride - side // 2) / side) ** 2
+    return np.outer(line, line).astype(np.float32)

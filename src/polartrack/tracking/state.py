@@ -1,0 +1,126 @@
+"""All that a tracker knows of its target, apart from the shared model, and its file."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import PlainSerializer, PlainValidator, SerializationInfo, TypeAdapter, ValidationInfo
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from polartrack.choices import Method
+from polartrack.errors import InputError, ModelError
+from polartrack.geometry import Pose
+from polartrack.tracking.frames import FrameFormat
+
+_VERSION = 1
+
+
+def _store(array: np.ndarray, info: SerializationInfo) -> str:
+    tensors: Any = info.context
+    tensors[key := str(len(tensors))] = np.ascontiguousarray(array)
+    return key
+
+
+def _fetch(key: str, info: ValidationInfo) -> np.ndarray:
+    file: Any = info.context
+    return file.get_tensor(key).copy()
+
+
+Array = Annotated[np.ndarray, PlainSerializer(_store), PlainValidator(_fetch)]
+
+
+@dataclass
+class FilterState:
+    """TDD's filter and its sample memory. The first `first_samples` slots hold the first frame's."""
+
+    filter: Array
+    patches: Array
+    maps: Array
+    weights: Array
+    first_samples: int
+    used: int
+    since_sample: int = 0
+    since_update: int = 0
+    peaks: list[float] = field(default_factory=list)
+    usual_energy: float | None = None
+
+
+@dataclass
+class TurnState:
+    """RSI's two references, the first frame's and a recent one, and the angular velocity.
+
+    `offsets` holds how much larger (log) and further turned the target was than each reference's sampling,
+    and `sizes` the sizes that they were sampled at.
+    """
+
+    references: Array
+    sizes: list[float]
+    offset: float = 0.0
+    spin: float = 0.0
+
+
+@dataclass
+class SearchState:
+    """What the search for a lost target goes by: a small picture of the last scene that it was surely in."""
+
+    scene: Array
+    scale: float
+    seen_at: Pose
+    age: int = 0
+    queue: list[tuple[float, float]] = field(default_factory=list)
+    tried: list[tuple[float, float]] = field(default_factory=list)
+    suspect: Pose | None = None
+
+
+@dataclass
+class State:
+    """One target. `missed` counts the frames since it was last seen."""
+
+    method: Method
+    format: FrameFormat
+    pose: Pose
+    first_angle: float
+    template: list[Array]
+    online: FilterState
+    turn: TurnState
+    search: SearchState
+    velocity: tuple[float, float] = (0.0, 0.0)
+    rivals: list[tuple[float, float]] = field(default_factory=list)
+    missed: int = 0
+
+
+def save_state(state: State, fingerprint: str, path: Path) -> None:
+    """Write a safetensors file, whole or not at all."""
+    tensors: dict[str, np.ndarray] = {}
+    values = _adapter().dump_json(state, context=tensors).decode()
+    header = {"polartrack_state": str(_VERSION), "weights": fingerprint, "state": values}
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(save(tensors, header))
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def load_state(path: Path, fingerprint: str) -> State:
+    """Read what `save_state` wrote with the same weights."""
+    try:
+        with safe_open(path, "numpy") as file:
+            header = file.metadata() or {}
+            if (version := header["polartrack_state"]) != str(_VERSION):
+                raise ModelError(f"{path} is a tracker state of version {version}: upgrade polartrack")
+            if header["weights"] != fingerprint:
+                raise ModelError(f"{path} was saved with other weights: restore it with that model")
+            return _adapter().validate_python(json.loads(header["state"]), context=file)
+    except (OSError, SafetensorError, KeyError, ValueError) as error:
+        raise InputError(f"{path} is not a saved tracker state: {str(error).splitlines()[0]}") from error
+
+
+@cache
+def _adapter() -> TypeAdapter[State]:
+    return TypeAdapter(State)

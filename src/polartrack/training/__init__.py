@@ -1,0 +1,1 @@
+"""Recipes, training pairs, losses, the training loop and the export."""

@@ -1,0 +1,89 @@
+"""Write a model folder: settings, tensors, ONNX graphs and a model card."""
+
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from safetensors.torch import load_file, save
+
+from polartrack.config import ModelConfig
+from polartrack.errors import InputError
+from polartrack.nn.graphs import graphs
+from polartrack.nn.network import Network
+from polartrack.runtime.folder import CARD, CONFIG, WEIGHTS, find_model, read_config
+from polartrack.training.checkpoint import CHECKPOINT, read_checkpoint
+from polartrack.training.recipe import Recipe
+
+
+def load_network(model: str | Path) -> Network:
+    """Rebuild a model's float network from its tensors and, for a frozen backbone, the hub."""
+    folder = find_model(model)
+    network = Network(read_config(folder).network)
+    network.load_trained(load_file(folder / WEIGHTS))
+    return network.eval()
+
+
+def export(source: Path, folder: Path) -> None:
+    """Make a model in `folder` from a training run as far as it has got, or from another model folder."""
+    if (source / CHECKPOINT).is_file():
+        saved = read_checkpoint(source)
+        recipe = Recipe.parse(saved["recipe"], source)
+        network = Network(recipe.network)
+        network.load_trained(saved["average"])
+        config, card = (
+            ModelConfig(network=recipe.network, tracking=recipe.tracking),
+            _card(recipe, saved["step"]),
+        )
+    elif (source / CONFIG).is_file():
+        network, config, card = load_network(source), read_config(source), (source / CARD).read_text("utf-8")
+    else:
+        raise InputError(f"{source} holds neither a training run nor a model")
+    write_model(network, config, card, folder)
+
+
+def write_model(network: Network, config: ModelConfig, card: str, folder: Path) -> None:
+    """Write every file of a model folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, (graph, inputs) in graphs(network).items():
+        file = folder / f"{name}.onnx"
+        with warnings.catch_warnings(), torch.no_grad():
+            # Every shape is fixed, so tracing is exact; it also keeps source paths out of the files.
+            warnings.simplefilter("ignore", torch.jit.TracerWarning)
+            warnings.simplefilter("ignore", DeprecationWarning)
+            warnings.simplefilter("ignore", UserWarning)
+            torch.onnx.export(graph, inputs, file, dynamo=False, opset_version=18)
+        onnx.checker.check_model(file)
+    knots, penalty = network.discriminator.constants()
+    strides = torch.tensor([network.head.stride, network.discriminator.stride])
+    constants = {
+        "runtime.knots": knots.detach(),
+        "runtime.penalty": penalty.detach(),
+        "runtime.strides": strides,
+    }
+    (folder / WEIGHTS).write_bytes(save(network.trained_tensors() | constants))
+    (folder / CARD).write_text(card, "utf-8")
+    (folder / CONFIG).write_text(config.model_dump_json(indent=2) + "\n", "utf-8")
+
+
+def _card(recipe: Recipe, steps: int) -> str:
+    network, total = recipe.network, sum(source.weight for source in recipe.sources)
+    tuned = f"tuned in {', '.join(network.tuned)}" if network.tuned else "frozen"
+    lines = [
+        "# Model card",
+        "",
+        f"A polartrack model on the backbone `{network.backbone}` "
+        f"({'pretrained' if network.pretrained else 'not pretrained'}, {tuned}), "
+        f"with a search crop of {network.search_size} px.",
+        "",
+        f"It was trained on {steps * recipe.schedule.batch:,} pairs with seed {recipe.seed}"
+        + (f", starting from the model `{Path(recipe.start_from).name}`" if recipe.start_from else "")
+        + ", drawn from these data sets as their authors labelled them:",
+        "",
+        "| Data set | Share | Left out |",
+        "|---|---|---|",
+    ]
+    for source in recipe.sources:
+        name = source.credit or Path(source.path).resolve().name
+        lines.append(f"| {name} | {source.weight / total:.0%} | {', '.join(source.exclude)} |")
+    return "\n".join(lines) + "\n"
