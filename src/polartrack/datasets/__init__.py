@@ -19,6 +19,12 @@ READERS = {
     "mot": ("scenes", "read_mot"),
     "davis": ("scenes", "read_davis"),
     "jhmdb": ("scenes", "read_jhmdb"),
+    "got10k": ("got10k", "read_got10k"),
+    "lasot": ("lasot", "read_lasot"),
+    "trackingnet": ("trackingnet", "read_trackingnet"),
+    "imagenet-vid": ("imagenet_vid", "read_imagenet_vid"),
+    "youtube-bb": ("youtube_bb", "read_youtube_bb"),
+    "pysot-crops": ("pysot_crops", "read_pysot_crops"),
 }
 
 

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from polartrack.errors import InputError
+from polartrack.video import list_images
 
-_IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
+image_files = list_images
+
 _BOX_HEADER = re.compile(r"\W*(x|left)\w*\W+(y|top)\w*\W+w\w*\W+h\w*\W*", re.IGNORECASE)
 _FOUR_NAMES = re.compile(r"#? ?(\w+[,;\t] ?){3}\w+")
 
 
-def image_files(folder: Path) -> list[Path]:
-    """The images in a folder, in natural order (2.png before 10.png), hidden files left out."""
-    files = (p for p in folder.iterdir() if p.suffix.lower() in _IMAGE_SUFFIXES and p.name[0] != ".")
-    return sorted(files, key=lambda p: [int(s) if s.isdigit() else s for s in re.split(r"(\d+)", p.name)])
+class MissingFileError(InputError):
+    """A file that a data set or a results folder should hold is not there."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ def read_lines(path: Path) -> list[str]:
     """Every line of a text file, stripped."""
     try:
         return [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines()]
+    except FileNotFoundError as error:
+        raise MissingFileError(f"{path} does not exist") from error
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -87,9 +89,11 @@ def as_regions(rows: list[list[float]], path: Path) -> np.ndarray:
     return regions
 
 
-def read_regions(path: Path) -> np.ndarray:
+def read_regions(path: Path, boxes_only: bool = False) -> np.ndarray:
     """An annotation file as an array, with NaN in the rows that enclose nothing."""
     regions = as_regions(read_rows(path), path)
+    if boxes_only and regions.shape[1] != 4:
+        raise InputError(f"{path} has rows of 8 numbers, where this data set has x,y,w,h")
     sides = regions[:, 2:] if regions.shape[1] == 4 else np.ptp(corners(regions), axis=1)
     regions[~((sides > 0).all(1) & np.isfinite(regions).all(1))] = np.nan
     return regions
