@@ -11,14 +11,14 @@ from polartrack.formats.rows import Row
 
 
 class Writer(ABC):
-    """Takes a track one frame at a time, in any order of frames, in constant memory."""
+    """Takes a track one frame at a time, in any order of frames, holding no rows in memory."""
 
     needs_images = False
     _file: GrowingFile
 
     @abstractmethod
     def write(self, rows: Sequence[Row], image: np.ndarray | None = None) -> None:
-        """Add all the rows of one frame. `image` is that frame (RGB), used only if `needs_images`."""
+        """Add rows of one frame. `image` is that frame in 8-bit RGB, if `needs_images`."""
 
     def close(self) -> None:
         """Finish the output."""
@@ -29,3 +29,10 @@ class Writer(ABC):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+class Numbering(dict[str, int]):
+    """Numbers names from 0 in order of first use."""
+
+    def __missing__(self, name: str) -> int:
+        return self.setdefault(name, len(self))

@@ -1,0 +1,1 @@
+"""Adapters to other tools. Import the one that you need: each loads only its own tool."""
