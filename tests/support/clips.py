@@ -55,6 +55,7 @@ def write_clip(
     rotation=0,
     pixel_aspect=None,
     audio=None,
+    metadata=None,
     container=None,
     container_options=None,
 ):
@@ -62,6 +63,7 @@ def write_clip(
 
     `times` gives each frame's seconds. With `rotation` (degrees anticlockwise) the pictures are stored turned
     and tagged, so that a player shows them upright. `audio` names a codec for a tone as long as the clip.
+    `frames` replaces the pictures.
     """
     time_base = time_base or (Fraction(1, 90000) if times is not None else 1 / Fraction(fps))
     times = [number / Fraction(fps) for number in range(count)] if times is None else times
@@ -71,6 +73,7 @@ def write_clip(
         stream = output.add_stream(codec, Fraction(fps), options, time_base=time_base)
         stream.width, stream.height = size[::-1] if rotation % 180 else size
         stream.pix_fmt, stream.gop_size = pix_fmt, gop
+        output.metadata.update(metadata or {})
         if rotation:
             stream.set_display_rotation(rotation)
         if pixel_aspect:

@@ -1,5 +1,7 @@
+import warnings
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 
@@ -93,3 +95,107 @@ def test_v6_no_video(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     with pytest.raises(VideoError, match="not a video"):
         open_video(tmp_path / name)
+
+
+def test_mirrored(tmp_path):
+    with av.open(tmp_path / "a.mp4", "w") as output:
+        stream = output.add_stream("libx264", 30, width=SMALL[0], height=SMALL[1])
+        stream.set_display_rotation(0, hflip=True)
+        image = next(make_frames(1, SMALL))
+        output.mux(stream.encode(av.VideoFrame.from_ndarray(image)) + stream.encode())
+    assert np.abs(open_video(tmp_path / "a.mp4").frame(0).image[:, ::-1].astype(int) - image).mean() < 8
+
+
+def flat_colour(path, yuv, **tags):
+    """What one flat 10-bit YUV colour is read as."""
+    with av.open(path, "w") as output:
+        stream = output.add_stream("ffv1", 30, width=32, height=32, pix_fmt="yuv420p10le")
+        frame = av.VideoFrame(32, 32, "yuv420p10le")
+        for plane, value in zip(frame.planes, yuv, strict=True):
+            np.frombuffer(plane, np.uint16)[:] = value
+        for name, value in tags.items():
+            setattr(stream.codec_context, name, value)
+            setattr(frame, name, value)
+        output.mux(stream.encode(frame) + stream.encode())
+    return open_video(path).frame(0).image[16, 16].tolist()
+
+
+@pytest.mark.parametrize(
+    ("colorspace", "kr", "kb"), [(1, 0.2126, 0.0722), (6, 0.299, 0.114), (9, 0.2627, 0.0593)]
+)
+@pytest.mark.parametrize("full", [False, True])
+def test_v4_range_and_matrix(tmp_path, colorspace, kr, kb, full):
+    r, g, b = 0.9, 0.15, 0.4
+    y = kr * r + (1 - kr - kb) * g + kb * b
+    black, luma, chroma = (0, 1023, 1023) if full else (64, 876, 896)
+    yuv = np.round(
+        [black + luma * y, 512 + chroma * (b - y) / (2 - 2 * kb), 512 + chroma * (r - y) / (2 - 2 * kr)]
+    )
+    read = flat_colour(tmp_path / "a.mkv", yuv, colorspace=colorspace, color_range=1 + full)
+    assert read == pytest.approx([255 * r, 255 * g, 255 * b], abs=3.5)
+
+
+@pytest.mark.parametrize(("transfer", "grey", "white"), [(18, 0.38, 0.75), (16, 0.38, 0.58)])
+def test_v4_hdr_is_tone_mapped(tmp_path, transfer, grey, white):
+    """BT.2408's levels for a grey card (26 nits) and for white (203 nits), in HLG and in PQ."""
+    tags = {"colorspace": 9, "color_primaries": 9, "color_range": 1, "color_trc": transfer}
+    levels = [flat_colour(tmp_path / "a.mkv", (64 + 876 * v, 512, 512), **tags) for v in (0, grey, white, 1)]
+    expected = [0, 255 * (26 / 203) ** (1 / 2.4), 255 * 0.75 ** (1 / 2.4), 250]
+    assert np.abs(np.array(levels).T - expected).max() < 6
+
+
+def test_deep_grey_keeps_its_values(tmp_path):
+    images = [7000 + image[..., 1].astype(np.uint16) for image in make_frames(3, SMALL)]
+    video = open_video(
+        write_clip(tmp_path / "a.mkv", 3, SMALL, frames=images, codec="ffv1", pix_fmt="gray16le")
+    )
+    assert np.array_equal([frame.image for frame in video.frames()], images)
+    assert read_number(video.displayable(images[2])) == 2
+
+
+def test_v5_extra_streams_and_long_gaps(tmp_path):
+    times = [0, 0.1, 0.2, 20, 20.1, 45]
+    timecode = {"timecode": "01:00:00:00"}
+    write_clip(tmp_path / "b.mov", size=SMALL, times=times, audio="pcm_s16le", metadata=timecode)
+    with av.open(tmp_path / "b.mov") as check:
+        assert [stream.type for stream in check.streams] == ["video", "audio", "data"]
+    frames = list(open_video(tmp_path / "b.mov").frames())
+    assert numbers(frames) == list(range(6))
+    assert [frame.time for frame in frames] == pytest.approx(times)
+
+
+def test_joined_transport_streams(tmp_path):
+    (tmp_path / "b.ts").write_bytes(write_clip(tmp_path / "a.ts", 20, SMALL).read_bytes() * 2)
+    video = open_video(tmp_path / "b.ts")
+    assert numbers(video.frames()) == [*range(20), *range(20)]
+    assert video.times == pytest.approx(np.arange(40) / 30)
+    assert read_number(video.frame(33).image) == 13
+
+
+def test_a_clip_trimmed_without_encoding_starts_where_a_player_starts(tmp_path):
+    times = [(number - 5) / 30 for number in range(30)]
+    video = open_video(write_clip(tmp_path / "a.mp4", size=SMALL, times=times))
+    assert numbers(video.frames()) == numbers(map(video.frame, range(video.count))) == list(range(5, 30))
+
+
+def test_v6_header_count_is_a_hint(tmp_path):
+    data = bytearray(write_clip(tmp_path / "a.avi", 10, SMALL, codec="mpeg4").read_bytes())
+    data[data.index(b"strh") + 40] = 200
+    (tmp_path / "a.avi").write_bytes(data)
+    video = open_video(tmp_path / "a.avi")
+    with pytest.warns(UserWarning, match="ends after 10 frames"):
+        assert numbers(video.frames()) == list(range(10))
+    assert (video.count_hint, video.count) == (200, 10)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.ts"])
+@pytest.mark.parametrize("share", [0.5, 0.61, 0.8])
+def test_v6_truncated_file_gives_its_frames_then_says_where(tmp_path, name, share):
+    options = {"movflags": "faststart"} if name == "a.mp4" else None
+    clip = write_clip(tmp_path / name, 120, SMALL, container_options=options)
+    clip.write_bytes(clip.read_bytes()[: int(clip.stat().st_size * share) | 1])
+    frames = []
+    with warnings.catch_warnings(action="error"), pytest.raises((VideoError, UserWarning)) as caught:
+        frames.extend(open_video(clip).frames())
+    assert len(frames) > 20 and f" {len(frames)}" in str(caught.value)
+    assert numbers(frames) == list(range(len(frames)))

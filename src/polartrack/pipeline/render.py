@@ -1,14 +1,13 @@
 """A track drawn on its video."""
 
 import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from polartrack.errors import InputError, PolartrackWarning
-from polartrack.formats import Row, check_output
+from polartrack.formats import Row, Track, check_output
 from polartrack.formats.files import writing
-from polartrack.formats.store import Track
 from polartrack.pipeline.drawing import Painter, Style
 from polartrack.video import Frame, Video, read_ahead
 from polartrack.video.encoder import Encoder
@@ -16,9 +15,9 @@ from polartrack.video.encoder import Encoder
 RENDER_SUFFIXES = (".mp4", ".m4v", ".mov")
 
 
-def check_render(path: Path, video: Video, overwrite: bool) -> None:
+def check_render(path: Path, inputs: Iterable[Path], overwrite: bool) -> None:
     """Refuse a path that a render may not take."""
-    check_output(path, overwrite, video.files)
+    check_output(path, overwrite, inputs)
     if path.suffix.lower() not in RENDER_SUFFIXES:
         raise InputError(f"cannot render to {path}: the render is H.264 in MP4, so end its name with .mp4")
 
@@ -56,7 +55,7 @@ def render_track(
 
     Nothing happens until it is iterated. Closing it early leaves a shorter video.
     """
-    check_render(Path(path), video, overwrite)
+    check_render(Path(path), video.files, overwrite)
     if not len(track):
         raise InputError("the track has no rows to render")
     frames = read_ahead(video.frames(next(track.frames())[0].frame, track.last_frame() + 1))

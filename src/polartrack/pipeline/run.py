@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -59,7 +59,7 @@ class Run:
         details: bool = False,
     ) -> None:
         self.video, self._legs = video, plan(video, boxes, start, end, direction)
-        if isinstance(model, str | PathLike):
+        if isinstance(model, str | Path):
             model = polartrack.load_model(model, device=device, threads=threads)
         self._tracker = lambda: polartrack.Tracker(model=model, method=method, details=details)
         self._tracker()  # a bad method is refused now
@@ -96,6 +96,8 @@ class Run:
             frames = self.video.frames(leg.first, leg.stop)
         with closing(frames if self.video.live or self._threads == 1 else read_ahead(frames)) as frames:
             for frame in frames:
+                if frame.time >= leg.seconds:
+                    break
                 active = [one for one in followers if one.started or frame.number in one.keyframes]
                 rows = list(each(_Follower.step, active, [frame] * len(active)))
                 if leg.silent:

@@ -1,5 +1,6 @@
 """What to track, and over which frames."""
 
+import math
 import operator
 import re
 from collections.abc import Iterable, Mapping
@@ -41,6 +42,7 @@ class Leg(NamedTuple):
     Attributes:
         keyframes: each target's boxes by frame number.
         silent: whether a target's row on its first keyframe is left to another pass.
+        seconds: when to stop a live source, whose frames cannot be looked up by time.
     """
 
     first: int
@@ -48,6 +50,7 @@ class Leg(NamedTuple):
     backward: bool
     keyframes: dict[str, dict[int, ArrayLike]]
     silent: bool = False
+    seconds: float = math.inf
 
 
 def as_targets(boxes: Boxes) -> list[Target]:
@@ -71,16 +74,22 @@ def as_targets(boxes: Boxes) -> list[Target]:
 
 def frame_number(moment: Moment, video: Video) -> int:
     """The frame that a number or a time names."""
+    seconds = _seconds(moment)
+    return int(moment) if seconds is None else video.number_at(seconds)
+
+
+def _seconds(moment: Moment) -> float | None:
+    """The time that a moment names; None for a frame number."""
     text = str(moment).strip().lower()
     if re.fullmatch(r"\d{1,15}", text):
-        return int(text)
+        return None
     clock = re.fullmatch(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|\.\d+)\s*(s|sec)?", text)
     if not clock or not (clock[2] or clock[4]):
         raise InputError(
             f"{moment!r} is no frame or time: give a frame from 0, or a time such as 2.5s or 1:30"
         )
     hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in clock.groups()[:3])
-    return video.number_at(3600 * hours + 60 * minutes + seconds)
+    return 3600 * hours + 60 * minutes + seconds
 
 
 def plan(video: Video, boxes: Boxes, start: Moment | None, end: Moment | None, direction: str) -> list[Leg]:
@@ -89,6 +98,8 @@ def plan(video: Video, boxes: Boxes, start: Moment | None, end: Moment | None, d
         raise InputError(f"direction is {direction!r}: give forward, backward or both")
     targets, backward = as_targets(boxes), direction == "backward"
     first = frame_number(start, video) if start is not None else video.count - 1 if backward else 0
+    if video.live and end is not None and (limit := _seconds(end)) is not None:
+        return [leg._replace(seconds=limit) for leg in plan(video, targets, start, None, direction)]
     stop = None if end is None else frame_number(end, video)
     ahead = operator.gt if backward else operator.lt
     if first:

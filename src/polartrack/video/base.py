@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator
-from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import cv2
 import numpy as np
 
 from polartrack.errors import InputError
@@ -39,7 +39,7 @@ class Video(ABC):
         files: what it reads from disk.
         fps: the average rate. Frames carry their true times.
         count_hint: the number of frames as far as it is known without reading; for progress bars.
-        time_base: seconds in one tick of the frames' clock.
+        live: whether frames are lost when they are not taken in time.
     """
 
     name: str
@@ -49,7 +49,6 @@ class Video(ABC):
     fps: float
     count_hint: int | None = None
     live = False
-    time_base = Fraction(1, 90000)
 
     @property
     @abstractmethod
@@ -87,8 +86,6 @@ class Video(ABC):
 
     def displayable(self, image: np.ndarray) -> np.ndarray:
         """A frame's image as contiguous 8-bit RGB; deeper ones go through one window, set by frame 0."""
-        import cv2
-
         if image.dtype != np.uint8:
             low, high = self._window
             image = np.nan_to_num((image - low) * (255 / (high - low))).clip(0, 255).astype(np.uint8)

@@ -1,24 +1,28 @@
 """Video files: streamed in order, or entered at any frame."""
 
+import math
 import threading
+import warnings
 from array import array
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
+from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
 from av.container import InputContainer
 
-from polartrack.errors import VideoError
+from polartrack.errors import PolartrackWarning, VideoError
 from polartrack.video.base import DEFAULT_FPS, Frame, Frames, Video
 from polartrack.video.picture import Developer
 
 BACKWARD_BYTES = 96 << 20
 _TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg plays text files as terminal art
+_MATROSKA_SEGMENT = bytes.fromhex("18538067")
 _Decoded = Generator[tuple[int, float, av.VideoFrame], None, None]
 
 
@@ -57,10 +61,28 @@ def picture_stream(container: InputContainer, name: str) -> av.VideoStream:
     return max(streams, key=lambda stream: stream.width * stream.height)
 
 
+def _is_cut_short(path: Path, stream: av.VideoStream) -> bool:
+    """Whether the file is smaller than its own structure says. FFmpeg takes that for a normal end."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        _, segment, rest = (head := file.read(64)).partition(_MATROSKA_SEGMENT)
+    if segment and rest[:2] == b"\x01\x00":  # any other start means that the size was never filled in
+        return len(head) - len(rest) + 8 + int.from_bytes(rest[1:8]) > size
+    if stream.container.format.name == "mpegts":
+        return all(size % packet for packet in (188, 192, 204))
+    entries = stream.index_entries
+    return len(entries) > 0 and entries[len(entries) - 1].pos >= size
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, PolartrackWarning, stacklevel=2)
+
+
 class VideoFile(Video):
     """A file that FFmpeg can decode.
 
     Attributes:
+        time_base: seconds in one tick of the file's clock.
         origin: the first frame's time on the file's own clock, which the sound shares.
         colorspace: FFmpeg's number for the first frame's YUV matrix.
     """
@@ -72,7 +94,7 @@ class VideoFile(Video):
             self._first = first = self._first_frame(container, stream)
             self._stream_index, self._pixel_aspect = stream.index, stream.sample_aspect_ratio
             self.fps = float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)
-            self.time_base = stream.time_base or self.time_base
+            self.time_base = stream.time_base or Fraction(1, 90000)
             self.count_hint = (
                 stream.frames or round((container.duration or 0) / av.time_base * self.fps) or None
             )
@@ -170,7 +192,7 @@ class VideoFile(Video):
             times.extend(time for _, time, _ in self._decode(0))
         return _Index(np.array(times), ordered[:0], np.zeros(1, int))
 
-    def _seconds(self, stamp):  # type: ignore[no-untyped-def]
+    def _seconds(self, stamp: Any) -> Any:
         return (stamp - self._first_stamp) * self.time_base.numerator / self.time_base.denominator
 
     def _decode(self, start: int) -> _Decoded:
@@ -178,44 +200,65 @@ class VideoFile(Video):
         if start and start >= self.count:
             return
         jump = start > 0 and self._index.stamps.size > 0
-        number, time, shift = start if jump else 0, -1.0, 0.0
-        wanted = int(self._index.stamps[start]) if jump else None
+        number, time, shift, warned = start if jump else 0, -1.0, 0.0, False
         with open_container(self.path) as container:
             stream = container.streams[self._stream_index]
             assert isinstance(stream, av.VideoStream)
-            decoder = stream.codec_context
-            decoder.thread_type, decoder.thread_count = "AUTO", self._threads
             try:
-                packets = self._seek(container, start) if jump else container.demux(stream)
-                for packet in packets:
-                    if wanted is not None:  # on the way there, frames that no other needs are not decoded
-                        early = packet.pts is not None and packet.pts < wanted
-                        decoder.skip_frame = "NONREF" if early else "DEFAULT"
-                    for frame in decoder.decode(None if packet.is_corrupt else packet):
-                        if wanted is not None and frame.pts is not None and frame.pts < wanted:
-                            continue
-                        if not self._stamped or frame.pts is None:
-                            time = time + 1 / self.fps if number else 0.0
-                        else:
-                            stamped = self._seconds(frame.pts)
-                            if stamped + shift <= time:  # the clock restarted, as in joined files
-                                shift = time + 1 / self.fps - stamped
-                            time = stamped + shift
-                        if number >= start:
-                            yield number, time, frame
-                        number += 1
-                    if packet.is_corrupt:
-                        raise self._broken(number)
-            except av.FFmpegError as error:
+                for frame in self._pictures(container, stream, number):
+                    if not self._stamped or frame.pts is None:
+                        time = time + 1 / self.fps if number else 0.0
+                    else:
+                        stamped = self._seconds(frame.pts)
+                        if stamped + shift <= time:  # the clock restarted, as in joined files
+                            shift = time + 1 / self.fps - stamped
+                        time = stamped + shift
+                    if number >= start:
+                        if frame.is_corrupt and not warned:
+                            warned = True
+                            _warn(f"{self.name} is damaged at frame {number}: the decoder patched it up")
+                        yield number, time, frame
+                    number += 1
+            except (av.FFmpegError, EOFError) as error:
                 raise self._broken(number) from error
+            # An edit list may hide frames, but then it shortens the duration too.
+            if stream.frames > number + 1 and (stream.duration or 0) * self.time_base > time + 3 / self.fps:
+                _warn(f"{self.name} ends after {number} frames, though its header says {stream.frames}")
+
+    def _pictures(
+        self, container: InputContainer, stream: av.VideoStream, start: int
+    ) -> Iterator[av.VideoFrame]:
+        """What the decoder gives from a frame of the index on. Raises EOFError where the file breaks off."""
+        decoder, wanted = stream.codec_context, self._index.stamps[start] if start else -math.inf
+        decoder.thread_type, decoder.thread_count = "AUTO", self._threads
+        # A transport stream calls a packet corrupt for a skipped counter, as at every join of two files.
+        strict, broken, whole_until = container.format.name != "mpegts", False, math.inf
+        for packet in self._seek(container, start):
+            if broken := strict and packet.is_corrupt:
+                break
+            if packet.size:
+                # On the way to the start, frames that no other needs are not decoded.
+                decoder.skip_frame = "NONREF" if packet.pts is not None and packet.pts < wanted else "DEFAULT"
+                whole_until = math.inf if packet.dts is None else packet.dts
+                yield from (
+                    frame for frame in decoder.decode(packet) if frame.pts is None or frame.pts >= wanted
+                )
+        broken = broken or _is_cut_short(self.path, stream)
+        for frame in decoder.decode(None):
+            # Frames are stored out of order, so some may be missing before the last few of a broken file.
+            if broken and (frame.pts is None or frame.pts > whole_until):
+                break
+            if frame.pts is None or frame.pts >= wanted:
+                yield frame
+        if broken:
+            raise EOFError
 
     def _seek(self, container: InputContainer, number: int) -> Iterator[av.Packet]:
         """The packets from the last keyframe at or before a frame."""
-        stream, index = container.streams[self._stream_index], self._index
-        key = index.key_before(number)
-        if key == 0:
+        stream = container.streams[self._stream_index]
+        if not number or not (key := self._index.key_before(number)):
             return container.demux(stream)
-        stamp = int(index.stamps[key])
+        stamp = int(self._index.stamps[key])
         # Some containers land late, so aim ever earlier until the keyframe itself comes by.
         for seconds in (0, 1, 10, 1e5):
             container.seek(stamp - int(seconds / self.time_base), stream=stream)

@@ -3,8 +3,11 @@
 from fractions import Fraction
 
 import av
+import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
+
+from polartrack.video.hdr import HLG, PQ, tone_curve, tone_map
 
 
 class Developer:
@@ -13,7 +16,8 @@ class Developer:
     def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction | None) -> None:
         self._width, self._height = round(first.width * (pixel_aspect or 1)), first.height
         self._format = "rgb24"
-        if first.format.components[0].bits > 8:
+        self._curve = tone_curve(first.color_trc) if first.color_trc in (PQ, HLG) else None
+        if first.format.components[0].bits > 8 and self._curve is None:
             if first.format.name.startswith("gray"):
                 self._format = "gray16le"
             elif first.format.is_rgb:
@@ -23,11 +27,15 @@ class Developer:
         # The matrix sends (x, y) to (a x + c y, b x + d y).
         self._transposed = abs(b) > abs(a)
         down, across = (b, c) if self._transposed else (d, a)
-        self._flips = np.s_[:: -1 if down < 0 else 1, :: -1 if across < 0 else 1]
+        self._flip = {(True, False): 0, (False, True): 1, (True, True): -1}.get((down < 0, across < 0))
         self.size = (self._height, self._width) if self._transposed else (self._width, self._height)
         self._reformatter = VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
         converted = self._reformatter.reformat(frame, self._width, self._height, self._format, threads=1)
-        image = converted.to_ndarray()
-        return (image.swapaxes(0, 1) if self._transposed else image)[self._flips]
+        image: np.ndarray = converted.to_ndarray()
+        if self._curve is not None:
+            image = tone_map(image, self._curve)
+        if self._transposed:
+            image = cv2.transpose(image)
+        return image if self._flip is None else cv2.flip(image, self._flip)
