@@ -3,6 +3,7 @@
 import sqlite3
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from itertools import groupby
 from operator import attrgetter
 
@@ -32,9 +33,15 @@ class Track:
         values = (
             (r.frame, r.time, r.target, r.status, float(r.score), _GEOMETRY.pack(*r.geometry)) for r in rows
         )
+        with self.transaction():
+            self._db.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?, ?, ?, ?, ?)", values)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Keep all of the block's changes to the database, or none. An inner block joins the outer one."""
         try:
-            with self._db:
-                self._db.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?, ?, ?, ?, ?)", values)
+            with nullcontext() if self._db.in_transaction else self._db:
+                yield
         except sqlite3.OperationalError as error:
             raise OutputError(f"cannot store the track: {error}") from error
 
