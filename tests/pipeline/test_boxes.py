@@ -62,7 +62,7 @@ def test_names_join_keyframes():
     [
         "target,frame,x,y,w,h\nball,7,10.5,20,30,40\n",
         "\ufeffBoxes;;\r\n\r\nName; Frame; Left; Top; W (px); Height;\r\nball;7;10,5;20;30;40;\r\n;;;\r\n",
-        'frame,name,box\n7,ball,"10.5,20,30,40"\n',
+        'frame,name,box\n7.0,ball,"10.5,20,30,40"\n',
         "frame,time,target,status,x,y,w,h\n7,0.2,ball,tracking,10.5,20,30,40\n8,0.3,ball,lost,,,,\n",
         "Boxes for clip 3\n# a note\n\nball@7=10.5 20 30 40\n",
     ],
@@ -79,6 +79,7 @@ def test_box_files(tmp_path, text):
         ("1,2,3,4\n1,2,3\n", "line 2"),
         ("x,y,w,h\n1,2,3,\n", "line 2: the box is missing"),
         ("x,y,w,h\n1,5,2,3,4\n", "more cells"),
+        ("#DIV/0!,2,3,4\n1,2,3,4\n", "line 1"),
         ("x;y;w;h\n1,024;2;3;4\n", "thousands"),
         ("x,y,w,h,X\n1,2,3,4,5\n", "two columns"),
     ],

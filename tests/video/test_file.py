@@ -199,3 +199,18 @@ def test_v6_truncated_file_gives_its_frames_then_says_where(tmp_path, name, shar
         frames.extend(open_video(clip).frames())
     assert len(frames) > 20 and f" {len(frames)}" in str(caught.value)
     assert numbers(frames) == list(range(len(frames)))
+
+
+def test_a_change_of_size_is_scaled_to_the_first(tmp_path):
+    parts = [write_clip(tmp_path / "a.h264", 5, size).read_bytes() for size in (SMALL, (256, 192))]
+    (tmp_path / "b.h264").write_bytes(b"".join(parts))
+    frames = list(open_video(tmp_path / "b.h264").frames())
+    assert [(read_number(f.image), f.image.shape) for f in frames] == [
+        (n % 5, (96, 128, 3)) for n in range(10)
+    ]
+
+
+@pytest.mark.parametrize(("name", "codec", "pix_fmt"), [("a.gif", "gif", "rgb8"), ("a.mkv", "ffv1", "gray")])
+def test_palettes_and_grey(tmp_path, name, codec, pix_fmt):
+    frames = list(open_video(write_clip(tmp_path / name, 4, SMALL, codec=codec, pix_fmt=pix_fmt)).frames())
+    assert numbers(frames) == [0, 1, 2, 3] and frames[0].image.shape == (96, 128, 3)

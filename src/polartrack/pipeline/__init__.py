@@ -8,8 +8,18 @@ with open_video("clip.mp4") as video:
 
 from polartrack.pipeline.drawing import Style
 from polartrack.pipeline.render import render_track
-from polartrack.pipeline.run import Run, track
+from polartrack.pipeline.run import Run, load_for, track
 from polartrack.pipeline.targets import MAX_TARGETS, Target
 from polartrack.pipeline.workers import Outcome, run_jobs
 
-__all__ = ["MAX_TARGETS", "Outcome", "Run", "Style", "Target", "render_track", "run_jobs", "track"]
+__all__ = [
+    "MAX_TARGETS",
+    "Outcome",
+    "Run",
+    "Style",
+    "Target",
+    "load_for",
+    "render_track",
+    "run_jobs",
+    "track",
+]

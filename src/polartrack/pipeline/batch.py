@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import warnings
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -15,7 +16,7 @@ from polartrack.formats import check_output
 from polartrack.formats.files import writing
 from polartrack.pipeline.boxes import Mark, Record, at_line, gather, read_lines, record_mark, table
 from polartrack.pipeline.run import Run
-from polartrack.pipeline.save import Outputs, save
+from polartrack.pipeline.save import Outputs, save, tally
 from polartrack.video import open_video
 
 _SETTINGS = ("end", "direction", "render")
@@ -103,24 +104,28 @@ def _model(name: str, device: str) -> Any:
     return polartrack.load_model(name, device=device, threads=1)
 
 
-def do_job(job: Job, model: str, method: str, device: str, overwrite: bool) -> int:
-    """Do one job on one thread, and return its number of rows. A job that fails leaves `NAME.partial.csv`."""
+def do_job(job: Job, model: str, method: str, device: str, overwrite: bool) -> str:
+    """Do one job on one thread, and say how it went. A job that fails leaves `NAME.partial.csv`."""
     if job.problem:
         raise InputError(job.problem)
-    partial = {path: path.with_suffix(f".partial{path.suffix}") for path in job.results}
-    # What exists already is an earlier result, and stays unless it is to be replaced.
-    wanted = {path: draft for path, draft in partial.items() if overwrite or not path.is_file()}
-    with open_video(job.video, threads=1) as video:
-        for path in wanted:
+    drafts = {
+        path: path.with_suffix(f".partial{path.suffix}")
+        for path in job.results
+        if overwrite or not path.is_file()
+    }
+    outputs = Outputs(drafts.get(job.output), render=job.render and drafts.get(job.render), overwrite=True)
+    with (
+        warnings.catch_warnings(record=True, action="always") as caught,
+        open_video(job.video, threads=1) as video,
+    ):
+        for path in drafts:
             check_output(path, overwrite, video.files)
         run = Run(
             video, gather(job.marks), end=job.end, direction=job.direction,
             model=_model(model, device), method=method, threads=1,
         )  # fmt: skip
-        counts = save(
-            run, Outputs(wanted.get(job.output), render=job.render and wanted.get(job.render), overwrite=True)
-        )
-    for path, draft in wanted.items():
+        counts = save(run, outputs)
+    for path, draft in drafts.items():
         with writing(path):
             draft.replace(path)
-    return counts.total()
+    return "; ".join([tally(counts), *dict.fromkeys(f"warning: {warning.message}" for warning in caught)])

@@ -16,6 +16,7 @@ Region = tuple[float, ...]
 Record = dict[str, str]
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+_COMMENT = re.compile(r"\s*#+(\s|$)")
 _SYNONYMS = {
     **{"left": "x", "xmin": "x", "top": "y", "ymin": "y", "width": "w", "height": "h"},
     **{"right": "x2", "xmax": "x2", "bottom": "y2", "ymax": "y2", "bbox": "box", "name": "target"},
@@ -55,7 +56,7 @@ def parse_box(text: str) -> Region:
     if len(groups) == 4 and all(re.fullmatch(r"-?\d+(,\d+)?", group) for group in groups):
         if all("," in group for group in groups):
             raise InputError(f"box {text!r} may be 4 numbers or 4 corners: write 1.5, or corners as (x,y)")
-        return tuple(float(group.replace(",", ".")) for group in groups)
+        return tuple(map(_coordinate, "xywh", groups))
     parts = re.findall(r"[^\s,;|()\[\]{}]+", plain)
     if len(parts) not in (4, 8) or not all(re.fullmatch(_NUMBER, part) for part in parts):
         raise InputError(f"box {text!r} is not 4 or 8 numbers: give X,Y,W,H in pixels, or four corners")
@@ -98,7 +99,7 @@ def read_marks(path: Path) -> list[Mark]:
     else:
         for number, line in enumerate(lines, 1):
             titled = not marks and re.match(r"\W*[^\W\d]", line) and len(re.findall(_NUMBER, line)) < 3
-            if line.strip(" \t\r\n,;") and not line.lstrip().startswith("#") and not titled:
+            if line.strip(" \t\r\n,;") and not _COMMENT.match(line) and not titled:
                 with at_line(path, number):
                     marks.append(parse_mark(line.strip()))
     if not marks:
@@ -147,7 +148,7 @@ def _records(lines: list[str], first: int, separator: str) -> Iterator[tuple[int
         raise InputError(f"the header on line {first} has two columns for '{repeated[0]}': keep one")
     for cells in reader:
         cells = [cell.strip() for cell in cells]
-        if any(cells) and not cells[0].startswith("#") and list(map(_column, cells)) != header:
+        if any(cells) and not _COMMENT.match(cells[0]) and list(map(_column, cells)) != header:
             record = {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
             surplus = {"": "surplus"} if any(cells[len(header) :]) else {}
             yield first - 1 + reader.line_num, record | surplus
@@ -160,8 +161,10 @@ def record_mark(record: Record) -> Mark:
     region = parse_box(record["box"]) if "box" in record else _labelled_region(record)
     if region is None:
         raise InputError("the box is missing or incomplete: give x, y, w and h")
-    time = record.get("time")
-    moment = record.get("frame") or record.get("start") or (time and time.removesuffix("s") + "s")
+    if record.get("target", "").lower() == "total":
+        raise InputError("this looks like a row of totals: remove it, or rename the target")
+    time, frame = record.get("time"), record.get("frame", "").removesuffix(".0")
+    moment = frame or record.get("start") or (time and time.removesuffix("s") + "s")
     return Mark(record.get("target"), moment, region)
 
 

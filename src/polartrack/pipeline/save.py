@@ -91,6 +91,11 @@ def save(run: Run, outputs: Outputs, advance: Callable[[], None] = lambda: None)
     return counts
 
 
+def tally(counts: Counter[Status]) -> str:
+    """What `save` counted, in words."""
+    return f"{counts.total()} rows ({', '.join(f'{count} {status}' for status, count in counts.items())})"
+
+
 def _write_stored(store: Track, video: Video, clip: Clip, outputs: Outputs) -> None:
     if outputs.track and len(store):
         for _ in write_track(

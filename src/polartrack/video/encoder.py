@@ -13,9 +13,10 @@ from av.container import OutputContainer
 
 from polartrack.video.base import Video
 from polartrack.video.file import VideoFile, open_container
+from polartrack.video.picture import UNTAGGED
 
 _TICK = Fraction(1, 120000)  # whole ticks at every usual rate, 23.976 included
-_UNTAGGED, _BT709, _BT601 = 2, 1, 6
+_BT709, _BT601 = 1, 6
 # Written in one-second pieces that play by themselves, and made into a plain MP4 on closing.
 _MUXER = {"movflags": "hybrid_fragmented+delay_moov", "frag_duration": "1000000"}
 
@@ -79,7 +80,7 @@ class Encoder:
         stream.width, stream.height, stream.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
         stream.thread_type = "FRAME"
         # OpenCV converts by BT.601. So was an untagged source read, and it is to look as it did before.
-        if not self._source or self._source.colorspace != _UNTAGGED:
+        if not self._source or self._source.colorspace != UNTAGGED:
             stream.colorspace, stream.color_primaries, stream.color_trc = _BT601, _BT709, _BT709
         self._sound: _Sound | None = None
         self._start: float | None = None

@@ -3,11 +3,13 @@
 from fractions import Fraction
 
 import av
+import av.filter
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from polartrack.video.hdr import HLG, PQ, tone_curve, tone_map
+
+UNTAGGED = 2  # FFmpeg's number for a matrix, curve or primaries that the file does not name
 
 
 class Developer:
@@ -29,13 +31,30 @@ class Developer:
         down, across = (b, c) if self._transposed else (d, a)
         self._flip = {(True, False): 0, (False, True): 1, (True, True): -1}.get((down < 0, across < 0))
         self.size = (self._height, self._width) if self._transposed else (self._width, self._height)
-        self._reformatter = VideoReformatter()
+        self._graph: av.filter.Graph | None = None
+        self._layout: tuple[object, ...] = ()
 
     def __call__(self, frame: av.VideoFrame) -> np.ndarray:
-        converted = self._reformatter.reformat(frame, self._width, self._height, self._format, threads=1)
-        image: np.ndarray = converted.to_ndarray()
+        image = self._convert(frame)
         if self._curve is not None:
             image = tone_map(image, self._curve)
         if self._transposed:
             image = cv2.transpose(image)
         return image if self._flip is None else cv2.flip(image, self._flip)
+
+    def _convert(self, frame: av.VideoFrame) -> np.ndarray:
+        # A filter graph reuses its buffers. With `reformat`, mapping fresh memory costs more than converting.
+        layout = (frame.width, frame.height, frame.format.name, frame.colorspace, frame.color_range)
+        if self._graph is None or layout != self._layout:
+            self._graph, self._layout = av.filter.Graph(), layout
+            self._graph.threads = 1
+            source = "video_size={}x{}:pix_fmt={}:colorspace={}:range={}:time_base=1".format(*layout)
+            self._graph.link_nodes(
+                self._graph.add("buffer", source),
+                self._graph.add("scale", f"{self._width}:{self._height}:flags=bilinear"),
+                self._graph.add("format", self._format),
+                self._graph.add("buffersink"),
+            ).configure()
+        frame.color_trc = frame.color_primaries = UNTAGGED  # the scaler refuses values that it does not know
+        self._graph.vpush(frame)
+        return self._graph.vpull().to_ndarray()

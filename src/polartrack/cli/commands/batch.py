@@ -49,10 +49,10 @@ def batch(
         progress_bar("Videos", len(pending)) as advance,
         closing(run_jobs(work, pending, workers=workers, ray=ray)) as outcomes,
     ):
-        for job, rows, error in outcomes:
+        for job, report, error in outcomes:
             failed += error is not None
             print(
-                f"failed {job.video}: {error}" if error else f"wrote {job.output}: {rows} rows",
+                f"failed {job.video}: {error}" if error else f"wrote {job.output}: {report}",
                 file=sys.stderr,
             )
             advance()

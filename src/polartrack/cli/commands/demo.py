@@ -32,6 +32,6 @@ def demo(
     clip, output, render = folder / "clip.mp4", folder / "track.csv", folder / "tracked.mp4"
     for path in (clip, output, render):
         check_output(path, overwrite)
-    box = ",".join(f"{value:g}" for value in write_demo_clip(clip))
+    box = "badge=" + ",".join(f"{value:g}" for value in write_demo_clip(clip))
     typer.echo(f"polartrack track {clip} --box {box} -o {output} --render {render}", err=True)
     track(str(clip), [box], output=output, render=render, model=model, method=method, overwrite=overwrite)

@@ -61,7 +61,7 @@ def track(
     from polartrack.formats import ENDINGS, format_of
     from polartrack.pipeline import Run, Style
     from polartrack.pipeline.boxes import gather, parse_mark, read_marks
-    from polartrack.pipeline.save import Outputs, save
+    from polartrack.pipeline.save import Outputs, save, tally
     from polartrack.video import LiveVideo, open_video, public_name
 
     if not box and not boxes:
@@ -92,6 +92,5 @@ def track(
         finally:
             if isinstance(video, LiveVideo):
                 typer.echo(f"dropped {video.dropped} frames to stay with the live source", err=True)
-    tally = ", ".join(f"{count} {status}" for status, count in counts.items())
     written = " and ".join(str(path) for path in (output, render) if path)
-    typer.echo(f"wrote {written}: {counts.total()} rows ({tally})", err=True)
+    typer.echo(f"wrote {written}: {tally(counts)}", err=True)
