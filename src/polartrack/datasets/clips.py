@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from polartrack.datasets.files import image_files, read_regions
 from polartrack.datasets.sequence import Sequence
 from polartrack.errors import InputError, PolartrackWarning
@@ -21,6 +23,8 @@ def read_clips(root: Path) -> list[Sequence]:
     clips = []
     for annotation in _annotations(root):
         folder, regions = annotation.parent, read_regions(annotation)
+        if np.isnan(regions).all():
+            raise InputError(f"{annotation} has no box with an area: give x,y,w,h on at least one row")
         name = root.resolve().name if folder == root else folder.relative_to(root).as_posix()
         clips.append(Sequence(name, _frames(folder, len(regions)), regions))
     if not clips:

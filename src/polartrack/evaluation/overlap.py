@@ -1,6 +1,5 @@
 """How far two runs of regions agree, frame by frame. A region is x, y, w, h or eight corner values."""
 
-import cv2
 import numpy as np
 
 from polartrack.datasets.files import corners
@@ -14,20 +13,36 @@ def exact_overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     if a.shape[1] == b.shape[1] == 4:
         overlaps = box_overlap(a, b)
     else:
-        overlaps = np.array([_polygon_overlap(p, q) for p, q in zip(corners(a), corners(b), strict=True)])
+        overlaps = _polygon_overlap(corners(a), corners(b))
     return np.nan_to_num(overlaps).clip(0, 1)
 
 
-def _polygon_overlap(a: np.ndarray, b: np.ndarray) -> float:
-    points = (np.stack([a, b]) - a.mean(0)).astype(np.float32)
-    if not np.isfinite(points).all():
-        return 0.0
-    a, b = cv2.convexHull(points[0]), cv2.convexHull(points[1])
-    areas = cv2.contourArea(a), cv2.contourArea(b)
-    if not min(areas):
-        return 0.0
-    shared = cv2.intersectConvexConvex(a, b)[0]
-    return shared / (sum(areas) - shared)
+def _polygon_overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    # Not cv2.intersectConvexConvex, whose area can be anything when two edges lie on one line.
+    inside, turn = a, np.sign(_signed_area(b))[:, None]
+    for start, end in zip(b.swapaxes(0, 1), np.roll(b, -1, 1).swapaxes(0, 1), strict=True):
+        normal = turn * (end - start)[:, ::-1] * (-1, 1)
+        normal /= np.maximum(np.linalg.norm(normal, axis=1, keepdims=True), 1e-12)
+        inside = _clip(inside, start[:, None], normal[:, None])
+    area_a, area_b, shared = (np.abs(_signed_area(polygons)) for polygons in (a, b, inside))
+    shared = np.minimum(shared, area_b)
+    return shared / np.maximum(area_a + area_b - shared, 1e-12)
+
+
+def _clip(polygons: np.ndarray, point: np.ndarray, normal: np.ndarray) -> np.ndarray:
+    """Cut polygons at a line. Corners beyond it are moved onto it, so that all keep equally many corners."""
+    depth = ((polygons - point) * normal).sum(-1, keepdims=True)
+    next_depth, kept = np.roll(depth, -1, 1), polygons - np.minimum(depth, 0) * normal
+    crosses = depth * next_depth < 0
+    crossing = polygons + depth / np.where(crosses, depth - next_depth, 1) * (
+        np.roll(polygons, -1, 1) - polygons
+    )
+    return np.stack([kept, np.where(crosses, crossing, kept)], 2).reshape(len(polygons), -1, 2)
+
+
+def _signed_area(polygons: np.ndarray) -> np.ndarray:
+    x, y = polygons[..., 0], polygons[..., 1]
+    return (x * (np.roll(y, -1, -1) - np.roll(y, 1, -1))).sum(-1) / 2
 
 
 def raster_overlap(a: np.ndarray, b: np.ndarray, last_pixel: tuple[int, int]) -> np.ndarray:
@@ -70,5 +85,5 @@ def upright_box(region: np.ndarray) -> np.ndarray:
         return region
     points = corners(region)
     sides = np.ptp(points, axis=0)
-    sides *= np.sqrt(cv2.contourArea(points.astype(np.float32)) / sides.prod())
+    sides *= np.sqrt(abs(_signed_area(points)) / sides.prod())
     return np.concatenate([points.mean(0) - sides / 2, sides])

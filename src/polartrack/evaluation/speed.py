@@ -119,7 +119,16 @@ def _peer(name: str, folder: Path | None) -> Callable[[], Any]:
             raise InputError(f"needs {file} in the --peers folder")
         # NanoTrack's repository has files of the same name for version 1.
         setattr(parameters, parameter, str(max(found, key=lambda path: "v2" in path.parent.name)))
-    return lambda: getattr(cv2, kind).create(parameters)
+
+    def create() -> Any:
+        # OpenCV 5 logs a warning about its default target for every network that it loads.
+        level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+        try:
+            return getattr(cv2, kind).create(parameters)
+        finally:
+            cv2.utils.logging.setLogLevel(level)
+
+    return create
 
 
 def _race(entrants: dict[str, _Entrant], sequence: Sequence, limit: int | None) -> None:
