@@ -106,9 +106,10 @@ class VideoFile(Video):
             self._seekable = self._stamped and container.format.name != "mpeg"
         self._first_stamp = first.pts or 0
         self.origin, self.colorspace = float(self._first_stamp * self.time_base), first.colorspace
-        self.width, self.height = self._developer().size
+        self._develop = self._developer()  # for `frame`, under the lock
+        self.width, self.height = self._develop.size
         self._lock = threading.Lock()
-        self._cursor: tuple[int, _Decoded, Developer] | None = None
+        self._cursor: tuple[int, _Decoded] | None = None
 
     @property
     def times(self) -> np.ndarray:
@@ -141,12 +142,12 @@ class VideoFile(Video):
             cursor, self._cursor = self._cursor, None
             # Decoding on from the last frame asked for beats a seek, unless a keyframe lies between.
             if cursor is None or not self._index.key_before(number) <= cursor[0] <= number:
-                cursor = number, self._decode(number), self._developer()
-            _, decoded, develop = cursor
+                cursor = number, self._decode(number)
+            decoded = cursor[1]
             for found, time, frame in decoded:
                 if found == number:
-                    self._cursor = number + 1, decoded, develop
-                    return Frame(number, time, develop(frame))
+                    self._cursor = number + 1, decoded
+                    return Frame(number, time, self._develop(frame))
         raise self._broken(number)
 
     def close(self) -> None:

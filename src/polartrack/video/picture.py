@@ -1,5 +1,6 @@
 """From a decoded frame to the picture that a player shows."""
 
+import gc
 from fractions import Fraction
 
 import av
@@ -46,6 +47,8 @@ class Developer:
         # A filter graph reuses its buffers. With `reformat`, mapping fresh memory costs more than converting.
         layout = (frame.width, frame.height, frame.format.name, frame.colorspace, frame.color_range)
         if self._graph is None or layout != self._layout:
+            if frame.width * frame.height > 500_000:
+                gc.collect()  # PyAV's graphs refer to themselves, so earlier ones still hold their buffers
             self._graph, self._layout = av.filter.Graph(), layout
             self._graph.threads = 1
             source = "video_size={}x{}:pix_fmt={}:colorspace={}:range={}:time_base=1".format(*layout)
