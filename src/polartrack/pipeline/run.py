@@ -38,12 +38,14 @@ class _Follower:
         return Row.of(result, frame.number, frame.time, self.name)
 
 
-def load_for(video: Video, model: str | Path, device: str, threads: int | None, targets: int = 1) -> Any:
-    """Load a model with its share of the cores, beside the decoder and the other targets' threads."""
-    cores = threads or core_count()
-    # From 720p up, decoding is as much work as the `fast` networks, which gain little from a second thread.
-    if targets > 1 or (model == "fast" and video.width * video.height >= 1280 * 720):
-        threads = max(1, min(cores // max(targets, 2), 2))
+def load_for(video: Video, model: str | Path, device: str, threads: int | None) -> Any:
+    """Load a model with its share of the cores beside the decoder.
+
+    The number of targets has no say: threads change the networks' rounding, and each must equal its solo run.
+    """
+    # From 720p up, decoding is as much work as the `fast` networks, which gain little from more threads.
+    if threads is None and model == "fast" and video.width * video.height >= 1280 * 720:
+        threads = 1 if core_count() < 4 else 2
     return polartrack.load_model(model, device=device, threads=threads)
 
 
@@ -69,8 +71,7 @@ class Run:
     ) -> None:
         self.video, self._legs = video, plan(video, boxes, start, end, direction)
         if isinstance(model, str | Path):
-            count = max(len(leg.keyframes) for leg in self._legs)
-            model = load_for(video, model, device, threads, count)
+            model = load_for(video, model, device, threads)
         self._tracker = lambda: polartrack.Tracker(model=model, method=method, details=details)
         self._tracker()  # a bad method is refused now
         self._threads = threads or core_count()
