@@ -20,14 +20,18 @@ SIZE, GOP, LENGTH = (1920, 1080), 60, 18_000
 BOX = (900, 480, 120, 120)
 JUMP = """async (frame) => {
     const [field, picture] = ["frame", "picture"].map((id) => document.getElementById(id));
-    const changed = new Promise((done) => new MutationObserver(() => picture.dataset.frame == frame && done())
-        .observe(picture, { attributes: true }));
+    const painted = async (preview) => {
+        const shows = () => picture.dataset.frame == frame && (preview || picture.dataset.preview == "false");
+        await new Promise((done) => {
+            new MutationObserver(() => shows() && done()).observe(picture, { attributes: true });
+        });
+        await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+        return performance.now() - started;
+    };
     const started = performance.now();
     field.value = frame;
     field.dispatchEvent(new Event("change"));
-    await changed;
-    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    return performance.now() - started;
+    return Promise.all([painted(true), painted(false)]);
 }"""
 
 
@@ -94,7 +98,8 @@ def main() -> None:
             frames[::2] += GOP - 1 - frames[::2] % GOP  # the worst case: just before a keyframe
             jumps = [page.evaluate(JUMP, frame) for frame in frames.tolist()]
             rate = page_rate(page, options.frames)
-    print(f"jump: median {np.median(jumps):.0f} ms, worst {max(jumps):.0f} ms (target: 300)")
+    for label, times in zip(("shown (target: 300)", "lossless"), np.transpose(jumps), strict=True):
+        print(f"jump, {label}: median {np.median(times):.0f} ms, worst {max(times):.0f} ms")
     print(f"tracking: page {rate:.0f} fps, command {baseline:.0f} fps, {rate / baseline:.0%} (target: 80%)")
 
 

@@ -25,6 +25,7 @@ PIXELS = """(canvas) => {
 
 def at_frame(page, number):
     expect(page.locator("#picture")).to_have_attribute("data-frame", str(number))
+    expect(page.locator("#picture")).to_have_attribute("data-preview", "false")
 
 
 def go_to(page, number):
@@ -115,6 +116,7 @@ def test_journey(tmp_path, pytestconfig):
             page.keyboard.press("t")
             at_frame(page, 199)
             expect(page.locator("#busy")).to_be_hidden()
+            page.wait_for_url("**/#199")
             page.reload()
             at_frame(page, 199)
             assert all(url.startswith(address) for url in requests)

@@ -85,14 +85,14 @@ def _json_records(lines: _Lines) -> _Records:
             continue
         try:
             record = json.loads(line)
-            if (version := record["version"]) != JSON_VERSION:
+            if (version := str(record["version"])) != str(JSON_VERSION):
                 raise ValueError(f"it has version {version}, and this release reads {JSON_VERSION}")
             if record["box"]:
                 geometry = chain(record["box"], [record["angle"]], *record["polygon"])
                 record |= zip(GEOMETRY, geometry, strict=True)
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"line {number} is not a row of a track ({error})") from error
-        yield number, {name: str(value) for name, value in record.items()}
+        yield number, {name: str(value) for name, value in record.items() if value is not None}
 
 
 def _row(record: dict[str, str]) -> Row:

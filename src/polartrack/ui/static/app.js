@@ -5,8 +5,10 @@ import { doubts, notify, renderPanels } from "./panels.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 
-// Each look at a running job takes time from it.
-const WATCH_MS = 200;
+// Each look at a running job takes time from it, which matters most where cores are few.
+const WATCH_MS = clamp(700 / (navigator.hardwareConcurrency || 2), 80, 350);
+// After a jump in a picture above this size, its preview shows while the exact pixels are on their way.
+const LARGE_PIXELS = 1e6;
 
 let state = null; // the server's latest answer, always for the frame on show
 let picture = {}; // which frame is on show, and whether only as a preview
@@ -14,7 +16,7 @@ let playhead = Math.trunc(location.hash.slice(1)) || 0;
 let selected = null;
 let armed = null; // "new" or "redraw" while the next drag must draw, even over a box
 let [following, scrubbing, playing] = [false, false, null];
-let [watchedJob, watchTimer] = [null, null];
+let [watchedJob, watchTimer, addressTimer] = [null, null, null];
 let [loading, stale] = [null, false];
 let changes = Promise.resolve();
 
@@ -54,17 +56,22 @@ async function load() {
   const followed = following;
   const next = await (await request(`api/state?frame=${playhead}&follow=${followed}`)).json();
   const running = next.job?.running;
-  const preview = Boolean(scrubbing || playing || (followed && running));
+  const moving = Boolean(scrubbing || playing || (followed && running));
+  const jumped = Math.abs(next.frame - picture.frame) > 1 && next.video.width * next.video.height > LARGE_PIXELS;
+  const preview = moving || jumped;
   if (next.frame !== picture.frame || (picture.preview && !preview)) {
     const image = await request(`frames/${next.frame}?preview=${preview}`);
-    stage.setPicture(await createImageBitmap(await image.blob()), next.frame);
-    picture = { frame: next.frame, preview };
+    const bitmap = await createImageBitmap(await image.blob());
+    stage.setPicture(bitmap, (picture = { frame: next.frame, preview }));
   }
   state = next;
   if (followed ? following : !stale) playhead = state.frame;
   if (!running && !stale) following = false;
+  if (preview && !moving) stale = true;
   if (!selectedTarget()) selected = state.targets.at(-1)?.id ?? null;
-  if (!preview) history.replaceState(null, "", `#${state.frame}`);
+  // Browsers limit how often the address may change.
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => history.replaceState(null, "", `#${state.frame}`), 300);
   render();
   clearTimeout(watchTimer);
   if (running) [watchedJob, watchTimer] = [state.job.id, setTimeout(refresh, WATCH_MS)];

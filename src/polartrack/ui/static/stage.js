@@ -50,10 +50,10 @@ export class Stage {
     };
   }
 
-  setPicture(bitmap, frame) {
+  setPicture(bitmap, { frame, preview }) {
     Object.assign(this.#picture, { width: bitmap.width, height: bitmap.height });
     this.#picture.getContext("bitmaprenderer").transferFromImageBitmap(bitmap);
-    this.#picture.dataset.frame = frame;
+    Object.assign(this.#picture.dataset, { frame, preview });
   }
 
   /** `scene` has the video, targets, selected id, the id that a new box is for, and the mode. */
