@@ -84,6 +84,8 @@ class PoseConfig(Settings):
     inner_radius: PositiveFloat = 0.14
     outer_radius: PositiveFloat = 0.9
     width: PositiveInt = 16
+    tilt_levels: tuple[int, ...] = Field((1, 2), min_length=1)
+    tilt_width: PositiveInt = 32
 
 
 class NetworkConfig(Settings):
@@ -143,9 +145,9 @@ class TrackingConfig(Settings):
     log_polar: bool = True
     """Off leaves `rsinet` with TDD alone, as in the first row of its ablation."""
     turn_gain: float = Field(0.15, ge=0, le=1)
-    """How strongly the head's turn corrects the angle."""
+    """How strongly the tilt from the first frame corrects the angle."""
 
-    lost_below: float = 0.2
+    lost_below: float = 0.15
     sure_above: float = 0.4
     found_above: float = 0.55
     """The score that a place far from the last one needs to end a search."""

@@ -14,11 +14,12 @@ class _Graph(nn.Module):
 
 
 class Features(_Graph):
-    """A uint8 crop (1, S, S, 3) -> TDD's features (cells, C), then the head's maps."""
+    """A uint8 crop (1, S, S, 3) -> TDD's features (cells, C), the tilt's map, then the head's maps."""
 
     def forward(self, crop: Tensor) -> tuple[Tensor, ...]:
         maps = self.network.maps(self.network.image(crop))
-        return self.network.discriminator(maps)[0].flatten(1).T, *self.network.head.embed(maps)
+        cells = self.network.discriminator(maps)[0].flatten(1).T
+        return cells, self.network.tilt.embed(maps), *self.network.head.embed(maps)
 
 
 class Template(_Graph):
@@ -39,7 +40,7 @@ class Locate(_Graph):
     """A prior (1, cells), the head's maps and the template -> the dense score (cells,) and the candidates.
 
     The prior is added to the dense score to choose the candidates. A candidate's row holds its cell's index,
-    its refined score, its turn in degrees, its four uncertainties and its nine refined points.
+    its refined score, its four uncertainties and its nine refined points.
     """
 
     def forward(self, prior: Tensor, *tensors: Tensor) -> tuple[Tensor, Tensor]:
@@ -51,22 +52,26 @@ class Locate(_Graph):
         cells = ranking.argsort(1, descending=True) if count == "all" else peaks(ranking, count)
         coarse = head.coarse(dense, template[-1], cells)
         refined = head.refine(dense, coarse)
-        columns = torch.stack([cells.float(), refined.logits.sigmoid(), refined.turn], 2)
+        columns = torch.stack([cells.float(), refined.logits.sigmoid()], 2)
         places = torch.cat([coarse.sigma, refined.points.flatten(2)], 2) * head.stride
         return scores[0], torch.cat([columns, places], 2)[0]
 
 
-class LogPolar(_Graph):
-    """A crop, a box (1, 4) and two references -> the view's features, and a row for each reference.
+class Turn(_Graph):
+    """A crop, its tilt map, a box (1, 4), two log-polar references and a tilt reference -> a log-polar view,
+    a tilt view, a row for each log-polar reference, and the degrees from the tilt reference.
 
     A row holds the log scale and the degrees from the reference, the spread of each, and the match.
     """
 
-    def forward(self, crop: Tensor, box: Tensor, references: Tensor) -> tuple[Tensor, Tensor]:
-        pose = self.network.pose
-        features = pose(self.network.image(crop), box, box.new_zeros(1))
+    def forward(
+        self, crop: Tensor, leaning: Tensor, box: Tensor, references: Tensor, upright: Tensor
+    ) -> tuple[Tensor, ...]:
+        pose, tilt = self.network.pose, self.network.tilt
+        features, view = pose(self.network.image(crop), box, box.new_zeros(1)), tilt(leaning, box)
         shift = pose.compare(features, references)
-        return features[0], torch.cat([shift.mean, shift.spread, shift.match[:, None]], 1)
+        rows = torch.cat([shift.mean, shift.spread, shift.match[:, None]], 1)
+        return features[0], view, rows, tilt.compare(view, upright)
 
 
 def graphs(network: Network) -> dict[str, tuple[nn.Module, tuple[Tensor, ...]]]:
@@ -78,16 +83,17 @@ def graphs(network: Network) -> dict[str, tuple[nn.Module, tuple[Tensor, ...]]]:
     crop = torch.randint(256, (1, side, side, 3), generator=seed, dtype=torch.uint8)
     box = torch.tensor([[side // 2, side // 2, 0.8 * size, 1.2 * size]])
     with torch.no_grad():
-        maps = Features(network)(crop)[1:]
+        _, leaning, *maps = Features(network)(crop)
         reader, source = (
             (CroppedTemplate(network), (crop,)) if config.template_size else (Template(network), maps)
         )
         template = reader(box, *source)
+        upright = network.tilt(leaning, box + 2)
         view = network.pose(network.image(crop), box, torch.zeros(1))
     found = {
         "features": (Features(network), (crop,)),
         "template": (reader, (box, *source)),
         "locate": (Locate(network), (torch.zeros(1, maps[-1].shape[-1] ** 2), *maps, *template)),
-        "logpolar": (LogPolar(network), (crop, box, torch.cat([view, view.roll(1, 3)]))),
+        "turn": (Turn(network), (crop, leaning, box, torch.cat([view, view.roll(1, 3)]), upright)),
     }
     return {name: (graph.eval(), inputs) for name, (graph, inputs) in found.items()}

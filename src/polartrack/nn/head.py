@@ -15,8 +15,6 @@ from polartrack.nn.pooling import PARTS, pool
 
 SIGMA_RANGE = (0.05, 3.0)
 """Bounds of an extreme point's standard deviation, in cells."""
-TURN_UNIT = 20.0
-"""Degrees in one unit of the head's turn output."""
 _SAMPLING_GRADIENT = 0.1
 _RARE = -4.0
 # Four distances, four places along the box's sides, five semantic points, four uncertainties.
@@ -41,11 +39,10 @@ class Coarse(NamedTuple):
 
 
 class Refined(NamedTuple):
-    """Points (B, M, 9, 2) in cells, logits (B, M), and the turn from the template (B, M) in degrees."""
+    """Points (B, M, 9, 2) in cells and logits (B, M)."""
 
     points: Tensor
     logits: Tensor
-    turn: Tensor
 
 
 class _Tower(nn.Module):
@@ -90,11 +87,10 @@ class _LevelHead(nn.Module):
         self.box_hidden = nn.Linear(PARTS[config.box_features] * width, hidden)
         self.refined_score = _output(hidden, [0.0])
         self.residuals = _output(hidden, [0.0] * 18)
-        self.turn = _output(2 * hidden, [0.0])
 
 
 class Head(nn.Module):
-    """Multi-level prediction: each level has its own layers, and learned softmax weights mix their outputs."""
+    """Multi-level prediction: each level has its own layers, and softmax weights mix their outputs."""
 
     def __init__(self, network: NetworkConfig, levels: dict[int, Level]) -> None:
         super().__init__()
@@ -110,7 +106,7 @@ class Head(nn.Module):
             self.detail = PixelCorrelation(neck.norm.num_features, config.template_cells, margin=1)
             detail = (self.detail.outputs, config.detail_width, coarse // neck.stride)
         self.levels = nn.ModuleList(_LevelHead(network, detail) for _ in config.levels)
-        self.mixing = nn.Parameter(torch.zeros(5, len(config.levels)))
+        self.mixing = nn.Parameter(torch.zeros(4, len(config.levels)))
         self.half_target = network.target_size / self.stride / 2
 
     def embed(self, maps: dict[int, Tensor]) -> list[Tensor]:
@@ -118,7 +114,7 @@ class Head(nn.Module):
         return [neck(maps) for neck in self.necks]
 
     def template(self, features: list[Tensor], box: Tensor) -> list[Tensor]:
-        """What is kept of the target in `box` (B, 4: cx, cy, w, h in pixels): a tensor a map, then its shape."""
+        """A tensor a map for the target in `box` (B, 4: cx, cy, w, h in pixels), then its shape."""
         readers = [level.correlation for level in self.levels]
         readers += [self.detail] if self.config.detail_levels else []
         parts = [
@@ -168,15 +164,14 @@ class Head(nn.Module):
             pooled = pool(kind, config, features, coarse.origin, points, coarse.sigma.detach())
             return pooled.permute(0, 2, 3, 1).flatten(2)
 
-        residuals, logits, turns = [], [], []
+        residuals, logits = [], []
         for level, (score_map, box_map) in zip(self.levels, dense.maps, strict=True):
             semantic = F.relu(level.score_hidden(read(config.score_features, score_map)))
             extreme = F.relu(level.box_hidden(read(config.box_features, box_map)))
             residuals.append(level.residuals(extreme))
             logits.append(level.refined_score(semantic))
-            turns.append(level.turn(torch.cat([semantic, extreme], -1)))
         moved = coarse.points.detach() + self._mix(2, residuals).reshape(points.shape)
-        return Refined(moved, self._mix(3, logits)[..., 0], TURN_UNIT * self._mix(4, turns)[..., 0])
+        return Refined(moved, self._mix(3, logits)[..., 0])
 
     def _mix(self, row: int, outputs: list[Tensor]) -> Tensor:
         if len(outputs) == 1:

@@ -14,6 +14,7 @@ from polartrack.nn.discriminator import Discriminator
 from polartrack.nn.head import Head
 from polartrack.nn.layers import Level, lattice, sample
 from polartrack.nn.logpolar import LogPolarRegressor
+from polartrack.nn.tilt import Tilt
 
 # timm warns that the classifier's weights go unused.
 logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
@@ -28,7 +29,10 @@ class Network(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config = config
-        self.used = sorted({*config.head.levels, *config.head.detail_levels, *config.filter.levels})
+        head = config.head
+        self.used = sorted(
+            {*head.levels, *head.detail_levels, *config.filter.levels, *config.pose.tilt_levels}
+        )
         dilation = {"output_stride": config.output_stride} if config.output_stride else {}
         name = config.backbone.removeprefix("timm/")
         if not timm.is_model(name):
@@ -47,6 +51,7 @@ class Network(nn.Module):
         self.head = Head(config, levels)
         self.discriminator = Discriminator(config, levels)
         self.pose = LogPolarRegressor(config.pose)
+        self.tilt = Tilt(config.pose, levels)
 
     def train(self, mode: bool = True) -> "Network":
         super().train(mode)
@@ -63,7 +68,7 @@ class Network(nn.Module):
         return dict(zip(self.used, maps, strict=True))
 
     def cropped_template(self, image: Tensor, box: Tensor) -> list[Tensor]:
-        """The paper's template: from a crop of its own round `box`, in which the target has its usual size."""
+        """The paper's template: from its own crop round `box`, in which the target has its usual size."""
         side = self.config.template_size or self.config.search_size
         zoom = padded_size(box[:, 2:3], box[:, 3:]) / self.config.target_size
         places = (lattice(side, box) - side // 2) * zoom[:, None, None] + box[:, None, None, :2]

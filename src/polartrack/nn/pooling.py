@@ -20,7 +20,7 @@ def pseudo_box(points: Tensor) -> Tensor:
 
 
 def extreme_pool(features: Tensor, origin: Tensor, extremes: Tensor, reach: Tensor, bins: Tensor) -> Tensor:
-    """Eq. 5: the maximum of a `bins` x `bins` RoI Align within `reach` of each extreme point, then the origin.
+    """Eq. 5: the maximum of a `bins` x `bins` RoI Align within `reach` of each point, then the origin.
 
     Each bin is sampled once, at its centre. Fewer than three bins repeat the last, which keeps shapes fixed.
     """

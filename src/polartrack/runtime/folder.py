@@ -8,7 +8,7 @@ from polartrack.errors import ModelError
 
 SHIPPED = Path(__file__).parents[1] / "models"
 CONFIG, WEIGHTS, CARD = "config.json", "weights.safetensors", "README.md"
-GRAPHS = ("features", "template", "locate", "logpolar")
+GRAPHS = ("features", "template", "locate", "turn")
 
 
 def find_model(model: str | Path) -> Path:

@@ -52,7 +52,7 @@ class Model:
         self.features = Graph(folder / "features.onnx", provider, threads)
         self.template = Graph(folder / "template.onnx", provider, 1)
         self.locate = Graph(folder / "locate.onnx", provider, threads)
-        self.logpolar = Graph(folder / "logpolar.onnx", provider, 1)
+        self.turn = Graph(folder / "turn.onnx", provider, 1)
         try:
             with safe_open(folder / WEIGHTS, "numpy") as tensors:
                 self.knots = tensors.get_tensor("runtime.knots")

@@ -26,7 +26,6 @@ class Candidate(NamedTuple):
         score: how much it looks like the target, 0..1.
         fit: what the motion, scale and ratio penalties leave of the score, 0..1.
         nearness: 1 at the expected place, 0 at the crop's edge.
-        turn: the head's estimate of the degrees from the crop's tilt to the target's.
         row: the head's whole output, for `Details`.
     """
 
@@ -34,7 +33,6 @@ class Candidate(NamedTuple):
     score: float
     fit: float
     nearness: float
-    turn: float | None = None
     row: list[float] | None = None
     parts: tuple = ()
 
@@ -51,9 +49,9 @@ class Findings(NamedTuple):
     def details(self, chosen: Candidate) -> Details:
         """What to draw."""
         matrix, row = self.sight.window.matrix(), np.array(chosen.row or [])
-        points = row[7:].reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
+        points = row[6:].reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
         to_frame = matrix * (self.stride, self.stride, 1)
-        return Details(self.scores.clip(0, 1), to_frame, points, row[3:7] * self.sight.window.scale)
+        return Details(self.scores.clip(0, 1), to_frame, points, row[2:6] * self.sight.window.scale)
 
 
 def locate(model: Model, state: State, sight: Sight) -> Findings:
@@ -73,15 +71,15 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
 
     candidates = []
     for row in rows.tolist():
-        cell, refined, turn = int(row[0]), row[1], row[2]
-        left, top, right, bottom = row[7], row[10], row[11], row[14]
+        cell, refined = int(row[0]), row[1]
+        left, top, right, bottom = row[6], row[9], row[10], row[13]
         w, h = max(right - left, 1) * window.scale, max(bottom - top, 1) * window.scale
         pose = Pose(*window.to_frame((left + right) / 2, (top + bottom) / 2), w, h, window.angle)
         growth, stretch = padded_size(w, h) / padded_size(last.w, last.h), w * last.h / (h * last.w)
         penalty = math.exp(-config.change_penalty * (max(growth, 1 / growth) * max(stretch, 1 / stretch) - 1))
         offline = refined
         if model.config.network.head.uncertainty:
-            offline *= box_confidence(sum(row[3:7]) / 4, model.config.network.target_size)
+            offline *= box_confidence(sum(row[2:6]) / 4, model.config.network.target_size)
         d = config.x.get("dense", 0.3)
         offline = (1 - d) * offline + d * dense.item(cell)
         learned = min(max(fine.item(cell), 0.0), 1.0)
@@ -93,9 +91,8 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
                 score,
                 fit,
                 near.item(cell),
-                turn,
                 row,
-                (refined, dense.item(cell), learned, sum(row[3:7]) / 4),
+                (refined, dense.item(cell), learned, sum(row[2:6]) / 4),
             )
         )
     scores = ((1 - share) * dense + share * fine).reshape(side, side)
@@ -103,7 +100,7 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
 
 
 def box_confidence(sigma: float, size: float) -> float:
-    """1 for a box whose sides are certain, falling with their mean uncertainty relative to the target's size."""
+    """1 for a box whose sides are certain, falling with their mean uncertainty for its size."""
     return math.exp(-sigma / size)
 
 

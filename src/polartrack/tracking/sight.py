@@ -12,11 +12,12 @@ from polartrack.tracking.frames import Window
 
 
 class Sight(NamedTuple):
-    """A window, its crop (1, S, S, 3), TDD's patches (cells, D) and the head's maps."""
+    """A window, its crop (1, S, S, 3), TDD's patches (cells, D), the tilt's map and the head's maps."""
 
     window: Window
     crop: np.ndarray
     patches: np.ndarray
+    leaning: np.ndarray
     maps: list[np.ndarray]
 
 
@@ -30,11 +31,11 @@ def window_round(model: Model, pose: Pose) -> Window:
 
 def see(model: Model, window: Window, crop: np.ndarray) -> Sight:
     """Run the backbone."""
-    cells, *maps = model.features(crop[None])
+    cells, leaning, *maps = model.features(crop[None])
     padded = np.zeros((len(cells) + 1, cells.shape[1]), np.float32)
     padded[:-1] = cells
     patches = padded.take(_neighbours(len(cells), model.config.network.filter.kernel), 0)
-    return Sight(window, crop[None], patches.reshape(len(cells), -1), maps)
+    return Sight(window, crop[None], patches.reshape(len(cells), -1), leaning, maps)
 
 
 @cache

@@ -59,6 +59,7 @@ class TurnState:
     """
 
     references: Array
+    upright: Array
     sizes: list[float]
     offset: float = 0.0
     spin: float = 0.0

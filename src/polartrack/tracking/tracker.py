@@ -82,7 +82,7 @@ class Tracker:
         needed = config.lost_below
         if state.missed:
             near = choice.candidate.nearness if state.missed < config.x.get("grace", 1000) else 0
-            needed = config.found_above + (config.x.get("back", 0.35) - config.found_above) * near
+            needed = config.found_above + (config.x.get("back", 0.25) - config.found_above) * near
         if choice.score >= needed and not (choice.lookalike and config.x.get("refuse", 0)):
             return self._follow(picture, findings, choice)
 
@@ -131,7 +131,7 @@ class Tracker:
         pose = seen._replace(w=last.w + rate * (seen.w - last.w), h=last.h + rate * (seen.h - last.h))
         growth = 1.0
         if state.method != Method.RPTPP and config.log_polar:
-            turn, growth = turning.measure(model, state.turn, findings.sight, pose, choice.candidate.turn)
+            turn, growth = turning.measure(model, state.turn, findings.sight, pose)
             pose = pose._replace(angle=pose.angle + turn)
         if state.method != Method.RSINET:
             growth = 1.0
@@ -154,6 +154,20 @@ class Tracker:
         sure = choice.score >= config.sure_above and not contested
         if choice.score >= config.x.get("learn", 0.3) and not choice.lookalike:
             online.learn(model, state.online, findings.sight, findings.online, pose, bool(choice.rivals))
+        if k := config.x.get("shape", 0):
+            if not hasattr(state, "t0"):
+                state.t0 = list(state.template)
+            import numpy as np
+
+            from polartrack.crops import padded_size
+
+            state.template[-1] = (
+                state.t0[-1] ** (1 - k) * (np.array([[pose.w, pose.h]]) / padded_size(pose.w, pose.h)) ** k
+            ).astype("f")
+            if (k := config.x.get("tmpl", 0)) and sure:
+                new = model.template(findings.sight.window.box_of(seen), *findings.sight.maps)
+                for i in range(len(new) - 1):
+                    state.template[i] = 0.9 * state.template[i] + 0.1 * (k * new[i] + (1 - k) * state.t0[i])
         if sure:
             state.search = searching.refreshed(state.search, picture, pose)
         state.missed = 0

@@ -23,7 +23,7 @@ Report = Callable[[int, dict[str, float]], None]
 
 
 class Batches(Dataset):
-    """One process's share of each step's scenes. A scene depends on the seed, the step and its place alone."""
+    """One process's share of each step's scenes. A scene depends on the seed, step and place alone."""
 
     def __init__(self, recipe: Recipe, library: Library, places: Iterable[int]) -> None:
         self.recipe, self.library, self.places = recipe, library, list(places)

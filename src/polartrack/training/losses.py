@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from polartrack.crops import padded_size
-from polartrack.nn.head import TURN_UNIT, peaks
+from polartrack.nn.head import peaks
 from polartrack.nn.layers import lattice
 from polartrack.nn.network import Network
 from polartrack.nn.pooling import pseudo_box
@@ -17,6 +17,7 @@ _DENSE_FLOOR = 0.3
 _TRAINED_PEAKS = 6
 _UNROLLED_STEPS = 5
 _HINGE_BELOW = 0.05
+_TILT_REACH = 40.0
 _POSE_ERRORS = (0.05, 0.05, 0.1, 12.0)
 """What RSI must bear, as standard deviations: the centre in target sizes, the log size, and degrees."""
 
@@ -56,7 +57,14 @@ class Objective(nn.Module):
         self.network, self.weights = network, weights
 
     def forward(
-        self, crop: Tensor, box: Tensor, present: Tensor, angle: Tensor, mirrored: Tensor, jitter: Tensor
+        self,
+        crop: Tensor,
+        box: Tensor,
+        present: Tensor,
+        boxed: Tensor,
+        angle: Tensor,
+        mirrored: Tensor,
+        jitter: Tensor,
     ) -> dict[str, Tensor]:
         """The arguments are `View`'s fields, as (scenes * VIEWS, ...)."""
         first = torch.arange(len(crop), device=crop.device) // VIEWS * VIEWS
@@ -64,11 +72,16 @@ class Objective(nn.Module):
         image = self.network.image(crop)
         maps = self.network.maps(image)
         turned = angle - angle[partner]
-        comparable = present & present[partner] & (mirrored == mirrored[partner])
-        losses = self._head(image, maps, box, partner, present, turned, comparable)
+        both = present & present[partner]
+        losses = self._head(image, maps, box, partner, present, boxed)
+        errors = jitter * jitter.new_tensor(_POSE_ERRORS)
+        centre = box[:, :2] + errors[:, :2] * padded_size(box[:, 2:3], box[:, 3:])
+        rough = torch.cat([centre, box[:, 2:] * errors[:, 2:3].exp()], 1)
+        losses["tilt"] = self._tilt(maps, rough, partner, turned, both)
         with torch.autocast(crop.device.type, enabled=False):
             losses["filter"] = self._filter({key: level.float() for key, level in maps.items()}, box, present)
-            losses["pose"] = self._pose(image, box, partner, turned, comparable, jitter)
+            comparable = both & (mirrored == mirrored[partner])
+            losses["pose"] = self._pose(image, rough, partner, turned, comparable, errors)
         return {name: getattr(self.weights, name) * value for name, value in losses.items()}
 
     def _head(
@@ -78,8 +91,7 @@ class Objective(nn.Module):
         box: Tensor,
         partner: Tensor,
         present: Tensor,
-        turned: Tensor,
-        comparable: Tensor,
+        boxed: Tensor,
     ) -> dict[str, Tensor]:
         head, config = self.network.head, self.network.config
         features = head.embed(maps)
@@ -94,12 +106,12 @@ class Objective(nn.Module):
         truth = box / head.stride
         corners = torch.cat([truth[:, :2] - truth[:, 2:] / 2, truth[:, :2] + truth[:, 2:] / 2], 1)[:, None]
         grid = lattice(dense.maps[0][0].shape[-1], box).flatten(0, 1)
-        fit = centred_overlap(grid, truth) * present[:, None]
+        fit = centred_overlap(grid, truth) * boxed[:, None]
         best = fit.max(1, keepdim=True).values
         # A thin target can fall between the cells; its nearest one still counts.
         region = (fit >= best.clamp(max=POSITIVE)) & (fit > 0)
         wanted = ((fit / best.clamp(min=1e-6) - _DENSE_FLOOR) / (1 - _DENSE_FLOOR)).clamp(min=0)
-        losses = {"dense": (focal_loss(dense.logits, wanted).sum(1) / 2).mean()}
+        losses = {"dense": (focal_loss(dense.logits, wanted * present[:, None]).sum(1) / 2).mean()}
 
         every = torch.arange(len(grid), device=box.device).expand(len(box), -1)
         near = fit.topk(min(len(grid), int(config.target_size / head.stride) ** 2 // 2 + 1)).indices
@@ -113,13 +125,12 @@ class Objective(nn.Module):
             every = torch.cat([near[:, :4:3], peaks(dense.logits.detach(), _TRAINED_PEAKS)], 1)
         coarse = head.coarse(dense, template[-1], every)
         refined = head.refine(dense, coarse)
-        quality = overlap(pseudo_box(coarse.points.detach()), corners) * present[:, None]
-        positive = quality > POSITIVE
-        counted = focal_loss(refined.logits, positive.float()) * (positive | (quality < NEGATIVE))
+        quality = overlap(pseudo_box(coarse.points.detach()), corners) * boxed[:, None]
+        fitting = quality > POSITIVE
+        positive = fitting & present[:, None]
+        counted = focal_loss(refined.logits, positive.float()) * (fitting | (quality < NEGATIVE))
         losses["score"] = (counted.sum(1) / positive.sum(1).clamp(min=2)).mean()
-        losses["box"] = _mean(-overlap(pseudo_box(refined.points), corners).clamp(min=1e-2).log(), positive)
-        error = (refined.turn - turned[:, None]) / TURN_UNIT
-        losses["turn"] = _mean((error**2 + 0.01).sqrt(), positive & comparable[:, None])
+        losses["box"] = _mean(-overlap(pseudo_box(refined.points), corners).clamp(min=1e-2).log(), fitting)
         return losses
 
     def _filter(self, maps: dict[int, Tensor], box: Tensor, present: Tensor) -> Tensor:
@@ -136,14 +147,20 @@ class Objective(nn.Module):
         wanted = part.ideal(far)
         return (torch.where(wanted < _HINGE_BELOW, scores.relu(), scores - wanted) ** 2).mean()
 
+    def _tilt(
+        self, maps: dict[int, Tensor], box: Tensor, partner: Tensor, turned: Tensor, both: Tensor
+    ) -> Tensor:
+        part = self.network.tilt
+        views = part(part.embed(maps), box)
+        error = F.smooth_l1_loss(part.compare(views, views[partner]), turned, reduction="none", beta=2.0)
+        return (error * (both & (turned.abs() < _TILT_REACH))).mean() / _TILT_REACH
+
     def _pose(
-        self, image: Tensor, box: Tensor, partner: Tensor, turned: Tensor, comparable: Tensor, jitter: Tensor
+        self, image: Tensor, box: Tensor, partner: Tensor, turned: Tensor, comparable: Tensor, errors: Tensor
     ) -> Tensor:
         """Sample each view from a pose that is off by a known amount, and have RSI tell the difference."""
         part = self.network.pose
-        errors = jitter * jitter.new_tensor(_POSE_ERRORS)
-        centre = box[:, :2] + errors[:, :2] * padded_size(box[:, 2:3], box[:, 3:])
-        features = part(image, torch.cat([centre, box[:, 2:] * errors[:, 2:3].exp()], 1), errors[:, 3])
+        features = part(image, box, errors[:, 3])
         shift = part.compare(features, features[partner])
         truth = errors[partner, 2:] - errors[:, 2:] + F.pad(turned[:, None], (1, 0))
         steps = truth.new_tensor(part.steps)

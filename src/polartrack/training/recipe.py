@@ -37,9 +37,9 @@ class Augmentation(Settings):
 
     pasted: float = Field(0.6, ge=0, le=1)
     """Share of masked objects that are cut out and put on other backgrounds."""
-    parts: float = Field(0.08, ge=0, le=1)
+    parts: float = Field(0.05, ge=0, le=1)
     distractors: float = Field(0.6, ge=0, le=1)
-    occluded: float = Field(0.4, ge=0, le=1)
+    occluded: float = Field(0.35, ge=0, le=1)
     absent: float = Field(0.24, ge=0, le=1)
     """Share of the hard views, which make half the pairs, that lack the target."""
     mirrored: float = Field(0.08, ge=0, le=1)
@@ -49,13 +49,13 @@ class Augmentation(Settings):
 
 
 class LossWeights(Settings):
-    """RPT++'s eq. 8 (coarse, score, box), RSINet's two losses, and our dense score and turn."""
+    """RPT++'s eq. 8 (coarse, score, box), RSINet's two losses, and our dense score and tilt."""
 
     coarse: NonNegativeFloat = 0.5
     score: NonNegativeFloat = 1.0
     box: NonNegativeFloat = 1.0
     dense: NonNegativeFloat = 1.0
-    turn: NonNegativeFloat = 0.5
+    tilt: NonNegativeFloat = 1.0
     filter: NonNegativeFloat = 50.0
     pose: NonNegativeFloat = 1.0
 

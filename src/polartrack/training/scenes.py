@@ -29,6 +29,9 @@ class View(NamedTuple):
 
     Attributes:
         box: cx, cy, w, h in crop pixels, hidden parts included.
+        present: whether the box is the target's.
+        boxed: whether the box is any object's. A look-alike in the target's place teaches the box branch
+            to find an object's edges when the template is little help.
         angle: degrees by which the object was turned.
         jitter: errors of centre (2), log size and angle, in standard deviations, for RSI to start from.
     """
@@ -36,6 +39,7 @@ class View(NamedTuple):
     crop: np.ndarray
     box: np.ndarray
     present: bool
+    boxed: bool
     angle: np.float32
     mirrored: bool
     jitter: np.ndarray
@@ -76,19 +80,27 @@ class Scene:
         """Paint one of the four views."""
         rng, mix, hard = self.rng, self.mix, index >= 2
         subject = self.subjects[index]
-        spread = mix.angle_jitter * (1 if self._chance(0.35 if subject.exact else 0.1) else 0.2)
-        angle = float(np.clip(rng.normal(0, spread), -45, 45))
+        shares = [0.6, 0.32, 0.08] if subject.exact else [0.85, 0.15, 0]
+        angle = rng.normal(0, mix.angle_jitter * rng.choice([0.2, 1, 2.2], p=shares))
         mirrored = self._chance(mix.mirrored)
-        change = rng.choice([0.3, 1, 1.6]) * (1 if self.still else 0.4) * (1.3 if self.pasted else 1)
+        change = (
+            rng.choice([0.3, 1, 1.6, 2.3], p=[0.3, 0.35, 0.25, 0.1])
+            * (1 if self.still else 0.6)
+            * (1.3 if self.pasted else 1)
+        )
         reach = mix.shift * (rng.choice([0.4, 1, 1]) if hard else 0.45)
         place = Placement(
             self.side // 2 + rng.uniform(-reach, reach, 2) * self.size,
             self.size * np.exp(mix.scale_jitter * np.clip(rng.normal(), -2.5, 2.5) * (1.2 if hard else 0.8)),
-            reshaping(angle, rng.normal(0, 0.13 * change), mirrored) @ self.shape,
-            0.035 * change,
+            reshaping(angle, rng.normal(0, 0.18 * change), mirrored) @ self.shape,
+            0.035 * min(change, 2.2),
         )
         present = not (hard and self._chance(mix.absent))
-        canvas, target = self._stage(subject, place, present)
+        stand_in = None if present or self._chance(0.35) else self.library.relative(rng, self.sequence)
+        if stand_in and self.pasted and not stand_in.exact:
+            stand_in = None
+        boxed = present or stand_in is not None
+        canvas, target = self._stage(stand_in or subject, place, boxed)
         shown = target[..., 3] > 100
         box = cv2.boundingRect(shown.view(np.uint8))
         area = np.count_nonzero(shown)
@@ -102,7 +114,7 @@ class Scene:
                     in_front.append(layer)
                 else:
                     painting.paste(canvas, layer)
-        if present and (self.pasted or self.rivals):
+        if boxed and (self.pasted or self.rivals):
             painting.paste(canvas, target)
         if hard and self._chance(mix.occluded):
             in_front.append(self._beside(self._occluder(), place, 0.25, 0.8))
@@ -110,15 +122,21 @@ class Scene:
             painting.paste(canvas, layer)
             shown &= layer[..., 3] < 128
 
-        present = present and min(box[2:]) > 2 and np.count_nonzero(shown) > _LEAST_SEEN * area
-        x, y, w, h = box if present else (self.side // 2, self.side // 2, self.size, self.size)
+        boxed = bool(boxed and min(box[2:]) > 2 and np.count_nonzero(shown) > _LEAST_SEEN * area)
+        x, y, w, h = box if boxed else (self.side // 2, self.side // 2, self.size, self.size)
         label = np.array([x + (w - 1) / 2, y + (h - 1) / 2, w, h], np.float32)
         jitter = rng.standard_normal(4, np.float32) * np.float32(rng.choice([0.4, 1]))
         return View(
-            self._photographed(canvas, hard), label, bool(present), np.float32(angle), mirrored, jitter
+            self._photographed(canvas, hard),
+            label,
+            present and boxed,
+            boxed,
+            np.float32(angle),
+            mirrored,
+            jitter,
         )
 
-    def _stage(self, subject: Subject, place: Placement, present: bool) -> tuple[np.ndarray, np.ndarray]:
+    def _stage(self, subject: Subject, place: Placement, boxed: bool) -> tuple[np.ndarray, np.ndarray]:
         """The canvas and the target's layer."""
         rng = self.rng
         if self.backdrop:
@@ -129,11 +147,8 @@ class Scene:
             canvas = painting.warp(rng, self.backdrop, behind, self.side, cv2.BORDER_REFLECT)
             return canvas, painting.recolour(rng, painting.warp(rng, subject, place, self.side), 0.12, 0.03)
         border = self.border
-        if not present:
-            relative = self.library.relative(rng, self.sequence) if self._chance(0.6) else None
-            if relative:
-                subject = relative
-            elif self._chance(0.3):
+        if not boxed:
+            if self._chance(0.3):
                 subject = self.library.photograph(rng, self.sequence)
             else:  # the same place, with the target just out of view
                 away = reshaping(90 * rng.integers(4))[0] * (self.side / 2 + 1.1 * place.size)
@@ -142,7 +157,7 @@ class Scene:
         return target.copy(), target
 
     def _part(self, subject: Subject) -> Subject:
-        """Mark a piece of the object, so that the box follows the template and not the nearest whole thing."""
+        """Mark a piece of the object, so that the box follows the template and not the whole thing."""
         rng = self.rng
         ys, xs = np.nonzero(subject.pixels[..., 3] > 127)
         if not len(xs):

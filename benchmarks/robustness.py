@@ -1,0 +1,99 @@
+"""Rotation, loss and recovery on real footage that is turned, cut and shifted.
+
+python benchmarks/robustness.py FOLDER... [--model M] [--method M] [--only turn|cut]
+
+Each folder holds annotated clips with upright boxes.
+"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import polartrack
+from polartrack.choices import DEFAULT_MODEL
+from polartrack.datasets import read_dataset
+from polartrack.geometry import box_overlap
+from polartrack.video import open_video
+
+DEGREES_A_FRAME, ZOOM, TURNED_FRAMES = 5, 1.3, 80
+BEFORE, CUT, GRACE, AFTER = 25, 30, 5, 15
+SPINNING = {"Diving", "MotorRolling"}
+"""These targets spin by themselves, so the applied turn is not their angle."""
+
+
+def first_frames(clip, count):
+    with open_video(clip.frames, threads=1) as video:
+        return [np.ascontiguousarray(frame.image) for frame in video.frames(0, count)]
+
+
+def turned(clip):
+    """The clip's frames, turned and zoomed about the target."""
+    frames, centre = first_frames(clip, TURNED_FRAMES), None
+    for number, (frame, box) in enumerate(zip(frames, clip.regions, strict=False)):
+        centre = centre if np.isnan(box).any() else tuple(box[:2] + box[2:] / 2 - 0.5)
+        matrix = cv2.getRotationMatrix2D(centre, -DEGREES_A_FRAME * number, ZOOM ** (number / TURNED_FRAMES))
+        yield cv2.warpAffine(frame, matrix, frame.shape[1::-1])
+
+
+def angle_errors(tracker, frames, box):
+    frames = iter(frames)
+    tracker.init(next(frames), box)
+    return [abs(tracker.update(frame).angle - DEGREES_A_FRAME * n) for n, frame in enumerate(frames, 1)]
+
+
+def interrupted(clip, other):
+    """Frames before, during and after a cut to `other`, and the boxes after it, half a frame to the side."""
+    frames = first_frames(clip, BEFORE + CUT + AFTER)
+    height, width = frames[0].shape[:2]
+    elsewhere = [cv2.resize(frame, (width, height)) for frame in first_frames(other, CUT)]
+    boxes = clip.regions[BEFORE + CUT : len(frames)].copy()
+    left, right = np.nanmin(boxes[:, 0]), width - np.nanmax(boxes[:, 0] + boxes[:, 2])
+    shift = int(min(width / 2, right) if right > left else -min(width / 2, left))  # the target stays whole
+    boxes[:, 0] += shift
+    return frames[:BEFORE], elsewhere, [np.roll(frame, shift, 1) for frame in frames[BEFORE + CUT :]], boxes
+
+
+def loss_and_recovery(tracker, box, before, elsewhere, after, boxes):
+    """The share of the cut's frames that are called lost, and whether the target is found again."""
+    tracker.init(before[0], box)
+    for frame in before[1:]:
+        tracker.update(frame)
+    lost = [tracker.update(frame).status == "lost" for frame in elsewhere]
+    results = (tracker.update(frame) for frame in after)
+    found = (r.status != "lost" and box_overlap(r.box, b) > 0.5 for r, b in zip(results, boxes, strict=True))
+    return np.mean(lost[GRACE:]), any(found)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--method", default="fused")
+    parser.add_argument("--only", choices=["turn", "cut"])
+    options = parser.parse_args()
+    tracker = polartrack.Tracker(options.model, options.method)
+    clips = [clip for folder in options.folders for clip in read_dataset("clips", folder)]
+
+    if options.only != "cut":
+        steady = [clip for clip in clips if clip.name not in SPINNING]
+        errors = np.concatenate([angle_errors(tracker, turned(clip), clip.regions[0]) for clip in steady])
+        median, ninetieth = np.percentile(errors, [50, 90])
+        print(
+            f"angle error on {len(steady)} clips: median {median:.1f}, 90th percentile {ninetieth:.1f} degrees"
+        )
+    if options.only != "turn":
+        lost, found = [], []
+        for index, clip in enumerate(clips):
+            scenes = interrupted(clip, clips[(index + len(clips) // 2) % len(clips)])
+            share, again = loss_and_recovery(tracker, clip.regions[0], *scenes)
+            lost.append(share)
+            if np.nanmean(scenes[3][:, 3]) >= len(scenes[0][0]) / 20:
+                found.append(again)
+        print(f"lost during a cut: {np.mean(lost):.1%} of frames, on {len(clips)} clips")
+        print(f"found within {AFTER} frames: {sum(found)} of {len(found)} clips ({np.mean(found):.0%})")
+
+
+if __name__ == "__main__":
+    main()
