@@ -1,5 +1,6 @@
 """Names and defaults that every front end shares. Importing this loads no third-party library."""
 
+import os
 from enum import StrEnum
 
 DEFAULT_MODEL = "fast"
@@ -11,3 +12,8 @@ class Method(StrEnum):
     RPTPP = "rptpp"
     RSINET = "rsinet"
     FUSED = "fused"
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

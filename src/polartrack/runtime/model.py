@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from polartrack.choices import DEFAULT_MODEL
+from polartrack.choices import DEFAULT_MODEL, core_count
 from polartrack.errors import InputError, ModelError
 from polartrack.runtime.folder import WEIGHTS, find_model, read_config
 
@@ -83,5 +83,4 @@ def load_model(model: str | Path = DEFAULT_MODEL, device: str = "cpu", threads: 
         )
     if threads is not None and threads < 1:
         raise InputError(f"threads is {threads}: give 1 or more")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return Model(find_model(model), _PROVIDERS[device], threads or min(cores, _MOST_THREADS))
+    return Model(find_model(model), _PROVIDERS[device], threads or min(core_count(), _MOST_THREADS))
