@@ -31,7 +31,8 @@ def ray_cluster():
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: loopback, and no address probe
             "RAY_AUTH_MODE": "disabled",
         }
-        own = {"HOME": home, "PYTHONPATH": str(Path(__file__).parents[2])}
+        root = Path(__file__).parents[2]
+        own = {"HOME": home, "PYTHONPATH": f"{root}{os.pathsep}{root / 'src'}"}
         with (
             patch.dict(os.environ, settings),
             subprocess.Popen(
