@@ -7,6 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+_SMALL_MAP = 28
+
 
 class Level(NamedTuple):
     """One of the backbone's feature maps."""
@@ -41,7 +43,16 @@ class Projection(nn.Module):
 
 def sample(features: Tensor, points: Tensor) -> Tensor:
     """Bilinear values (B, C, M, N) of a square map at `points` (B, M, N, 2), given in cells. Zero outside."""
-    grid = points * (2 / (int(features.shape[-1]) - 1)) - 1
+    side = int(features.shape[-1])
+    if torch.onnx.is_in_onnx_export() and side <= _SMALL_MAP:
+        # ONNX Runtime's GridSample goes channel by channel; on a small map one matrix product is far faster.
+        places = points.reshape(points.shape[0], -1, 2).permute(2, 0, 1)[..., None]
+        across, down = F.relu(1 - (places - torch.arange(side)).abs()).unbind()
+        weights = (down[..., None] @ across[:, :, None]).flatten(2)
+        return (features.flatten(2) @ weights.transpose(1, 2)).reshape(
+            *features.shape[:2], *points.shape[1:3]
+        )
+    grid = points * (2 / (side - 1)) - 1
     return F.grid_sample(features, grid.to(features.dtype), align_corners=True)
 
 

@@ -19,6 +19,9 @@ from polartrack.nn.tilt import Tilt
 # timm warns that the classifier's weights go unused.
 logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
 
+_CPU_CHUNK = 8
+"""Crops in one backbone call: the early maps of more would not stay in the cache."""
+
 
 class Network(nn.Module):
     """All trained parts of a model. The backbone's batch statistics never change."""
@@ -64,6 +67,9 @@ class Network(nn.Module):
 
     def maps(self, image: Tensor) -> dict[int, Tensor]:
         """The backbone's feature maps by level."""
+        if image.is_cpu and image.shape[0] > _CPU_CHUNK:
+            chunks = [self.maps(chunk) for chunk in image.split(_CPU_CHUNK)]
+            return {level: torch.cat([chunk[level] for chunk in chunks]) for level in chunks[0]}
         maps = self.backbone.forward_intermediates(image, indices=self.used, intermediates_only=True)
         return dict(zip(self.used, maps, strict=True))
 

@@ -29,7 +29,7 @@ class Tilt(nn.Module):
 
     def embed(self, maps: dict[int, Tensor]) -> Tensor:
         """The map that `forward` reads."""
-        return F.avg_pool2d(self.projection(maps), 3, 1, 1)
+        return F.avg_pool2d(self.projection(maps).float(), 3, 1, 1)
 
     def forward(self, features: Tensor, box: Tensor) -> Tensor:
         """(B, 2, D): the features round `box` (B, 4), and how they would change with a turn."""

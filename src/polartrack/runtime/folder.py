@@ -24,6 +24,11 @@ def find_model(model: str | Path) -> Path:
     return folder
 
 
+def write_config(folder: Path, config: ModelConfig) -> None:
+    """Store a model's settings, all of them, so that later defaults do not change it."""
+    (folder / CONFIG).write_text(config.model_dump_json(indent=2) + "\n", "utf-8")
+
+
 def read_config(folder: Path) -> ModelConfig:
     """A model folder's settings."""
     try:

@@ -11,7 +11,7 @@ from polartrack.config import ModelConfig
 from polartrack.errors import InputError
 from polartrack.nn.graphs import graphs
 from polartrack.nn.network import Network
-from polartrack.runtime.folder import CARD, CONFIG, WEIGHTS, find_model, read_config
+from polartrack.runtime.folder import CARD, CONFIG, WEIGHTS, find_model, read_config, write_config
 from polartrack.training.checkpoint import CHECKPOINT, read_checkpoint
 from polartrack.training.recipe import Recipe
 
@@ -28,12 +28,11 @@ def export(source: Path, folder: Path) -> None:
     """Make a model in `folder` from a training run as far as it has got, or from another model folder."""
     if (source / CHECKPOINT).is_file():
         saved = read_checkpoint(source)
-        recipe = Recipe.parse(saved["recipe"], source)
-        network = Network(recipe.network)
-        network.load_trained(saved["average"])
+        recipe, network = saved.recipe, Network(saved.recipe.network)
+        network.load_trained(saved.average)
         config, card = (
             ModelConfig(network=recipe.network, tracking=recipe.tracking),
-            _card(recipe, saved["step"]),
+            _card(recipe, saved.step),
         )
     elif (source / CONFIG).is_file():
         network, config, card = load_network(source), read_config(source), (source / CARD).read_text("utf-8")
@@ -63,7 +62,7 @@ def write_model(network: Network, config: ModelConfig, card: str, folder: Path) 
     }
     (folder / WEIGHTS).write_bytes(save(network.trained_tensors() | constants))
     (folder / CARD).write_text(card, "utf-8")
-    (folder / CONFIG).write_text(config.model_dump_json(indent=2) + "\n", "utf-8")
+    write_config(folder, config)
 
 
 def _card(recipe: Recipe, steps: int) -> str:

@@ -85,23 +85,23 @@ class Library:
         """The object on one frame."""
         return _load(sequence, int(frame), self.size)
 
-    def photograph(self, rng: np.random.Generator, unlike: Sequence, zoom: float = 1.0) -> Subject:
-        """Any picture, from another sequence where there is one."""
-        sequence = next((item for _ in range(4) if (item := self.draw(rng)[0]) is not unlike), unlike)
-        return _load(sequence, rng.choice(usable_frames(sequence)), self.size * zoom)
+    def photograph(self, rng: np.random.Generator, unlike: Sequence, zoom: float = 1.0) -> Subject | None:
+        """Any picture that does not show the object."""
+        other = next((item for _ in range(4) if _unrelated(item := self.draw(rng)[0], unlike)), None)
+        return other and _load(other, rng.choice(usable_frames(other)), self.size * zoom)
 
     def relative(self, rng: np.random.Generator, sequence: Sequence) -> Subject | None:
         """Another object of the same class, in its own picture."""
         kind = self.kinds[sequence.category]
         other = kind[rng.integers(len(kind))]
-        if other.name == sequence.name or other.frames is sequence.frames:
-            return None
-        return self.subject(other, rng.choice(usable_frames(other)))
+        return self.subject(other, rng.choice(usable_frames(other))) if _unrelated(other, sequence) else None
 
     def cutout(self, rng: np.random.Generator, unlike: Sequence) -> Subject | None:
         """Any other masked object."""
         other = self.masked[rng.integers(len(self.masked))] if self.masked else unlike
-        return None if other is unlike else _cutout(other, rng.choice(usable_frames(other)), self.size)
+        return (
+            _cutout(other, rng.choice(usable_frames(other)), self.size) if _unrelated(other, unlike) else None
+        )
 
 
 def usable_frames(sequence: Sequence) -> np.ndarray:
@@ -109,6 +109,12 @@ def usable_frames(sequence: Sequence) -> np.ndarray:
     regions = sequence.regions
     sides = regions[:, 2:] if regions.shape[1] == 4 else np.ptp(regions.reshape(-1, 4, 2), axis=1)
     return np.flatnonzero((sides >= _SMALLEST_SIDE).all(1))
+
+
+def _unrelated(a: Sequence, b: Sequence) -> bool:
+    """Whether two objects are in different footage."""
+    first, second = (item.frames if isinstance(item.frames, Path) else item.frames[0] for item in (a, b))
+    return first != second
 
 
 def _chosen(source: Source, sequences: list[Sequence]) -> list[Sequence]:

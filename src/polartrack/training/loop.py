@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader, Dataset, default_collate
 from polartrack.errors import InputError
 from polartrack.nn.network import Network
 from polartrack.runtime.folder import WEIGHTS, find_model
-from polartrack.training.checkpoint import CHECKPOINT, read_checkpoint, write_checkpoint
+from polartrack.training.checkpoint import CHECKPOINT, Checkpoint, read_checkpoint, write_checkpoint
 from polartrack.training.library import Library
 from polartrack.training.losses import Objective
 from polartrack.training.recipe import Recipe, Schedule
@@ -54,7 +54,7 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
     schedule = recipe.schedule
     accelerator = Accelerator(
         cpu=not torch.cuda.is_available(),
-        mixed_precision="bf16" if torch.cuda.is_available() and torch.cuda.is_bf16_supported() else None,
+        mixed_precision="bf16" if schedule.mixed_precision and _has_bfloat16() else "no",
         log_with="tensorboard",
         project_dir=run,
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
@@ -65,8 +65,12 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
             f"schedule.batch must be a multiple of {VIEWS * processes} with {processes} processes"
         )
     saved = read_checkpoint(run) if (run / CHECKPOINT).exists() else None
-    if saved and Recipe.parse(saved["recipe"], run) != recipe:
+    if saved and saved.recipe.model_copy(update={"tracking": recipe.tracking}) != recipe:
         raise InputError(f"{run} holds a run of another recipe: choose another folder")
+    if not saved and (run / WEIGHTS).exists():
+        raise InputError(f"{run} holds a model: choose another folder")
+    if saved and saved.step == schedule.steps:
+        return accelerator.is_main_process
     library = Library(recipe.sources, data, recipe.network.target_size)
 
     torch.manual_seed(recipe.seed)
@@ -76,14 +80,14 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
     optimiser = _optimiser(network, schedule)
     average = {key: tensor.clone() for key, tensor in network.trained_tensors().items()}
     if saved:
-        network.load_trained(saved["weights"])
-        optimiser.load_state_dict(saved["optimiser"])
-        average = {key: tensor.to(accelerator.device) for key, tensor in saved["average"].items()}
+        network.load_trained(saved.weights)
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": saved.moments})
+        average = {key: tensor.to(accelerator.device) for key, tensor in saved.average.items()}
     objective, optimiser = accelerator.prepare(Objective(network, recipe.losses), optimiser)
     objective.train(not schedule.frozen_statistics)
     accelerator.init_trackers("tensorboard")
 
-    steps = range(saved["step"] if saved else 0, schedule.steps)
+    steps = range(saved.step if saved else 0, schedule.steps)
     batches = Batches(recipe, library, range(accelerator.process_index, scenes, processes))
     tuned = [tensor for tensor in network.backbone.parameters() if tensor.requires_grad]
     for step, batch in zip(steps, DataLoader(batches, None, sampler=steps, num_workers=workers), strict=True):
@@ -106,13 +110,19 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
         done, values = step + 1, {name: value.item() for name, value in losses.items()}
         accelerator.log(values, done)
         if done % schedule.checkpoint_every == 0 or done == schedule.steps:
-            state = {"recipe": recipe.model_dump(mode="json"), "step": done, "weights": weights}
-            write_checkpoint(run, state | {"average": average, "optimiser": optimiser.state_dict()})
+            write_checkpoint(run, Checkpoint(recipe, done, weights, average, optimiser.state_dict()["state"]))
         if report:
             report(done, values)
     main = accelerator.is_main_process
     accelerator.end_training()
     return main
+
+
+def _has_bfloat16() -> bool:
+    """Whether the hardware computes in it; emulated, it is slower than float32."""
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def _optimiser(network: Network, schedule: Schedule) -> torch.optim.Optimizer:
@@ -131,4 +141,4 @@ def _optimiser(network: Network, schedule: Schedule) -> torch.optim.Optimizer:
     ]
     if schedule.optimiser == "sgd":
         return torch.optim.SGD(options, momentum=0.9)
-    return torch.optim.AdamW(options, betas=(0.9, 0.99), fused=True)
+    return torch.optim.AdamW(options, betas=(0.9, 0.99))

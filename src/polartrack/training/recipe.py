@@ -10,6 +10,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from polartrack.config import NetworkConfig, Settings, TrackingConfig
 from polartrack.errors import InputError
 from polartrack.runtime.folder import find_model, read_config
+from polartrack.text import read_lines
 
 RECIPES = Path(__file__).parent / "recipes"
 
@@ -80,6 +81,8 @@ class Schedule(Settings):
     """Keep batch norm's statistics, as suits a few clips."""
     average: float = Field(0.995, ge=0, lt=1)
     """Decay of the moving average of the weights, which is what is exported."""
+    mixed_precision: bool = True
+    """Compute in bfloat16 where the GPU or CPU can."""
     checkpoint_every: PositiveInt = 100
 
 
@@ -103,12 +106,18 @@ def load_recipe(name: str, overrides: Iterable[str] = ()) -> Recipe:
     file = built_in.get(name, Path(name))
     if not file.is_file():
         raise InputError(f"no recipe {name!r}: give a TOML file or one of {', '.join(sorted(built_in))}")
-    values = _toml(file.read_text("utf-8-sig", "replace"), name)
-    for override in overrides:
-        values = _merged(values, _toml(override, f"setting {override!r} (write key=value; quote text)"))
+    values = _toml("".join(read_lines(file)), name)
+    values = overridden(values, overrides)
     if start := values.get("start_from"):
         values = _merged(read_config(find_model(str(start))).model_dump(exclude={"version"}), values)
     return Recipe.parse(values, name)
+
+
+def overridden(values: dict[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
+    """Plain settings after overrides, each a line of TOML."""
+    for override in overrides:
+        values = _merged(values, _toml(override, f"setting {override!r} (write key=value; quote text)"))
+    return values
 
 
 def _toml(text: str, origin: str) -> dict[str, Any]:

@@ -64,12 +64,13 @@ class Scene:
             subject if self.still else library.subject(self.sequence, i) for i in later
         ]
 
-        self.pasted = subject.exact and self._chance(mix.pasted)
+        self.zoom = np.exp(rng.uniform(0.1, 1.7))
+        cut_out = subject.exact and self._chance(mix.pasted)
+        self.backdrop = library.photograph(rng, self.sequence, self.zoom) if cut_out else None
+        self.pasted = self.backdrop is not None
         turned = rng.uniform(-180, 180) if subject.exact and self._chance(0.2 if self.pasted else 0.08) else 0
         thinned = rng.normal(-0.25, 0.6) if self.still and self._chance(0.4 if self.pasted else 0.15) else 0
         self.shape = reshaping(turned, thinned, self._chance(0.5))
-        self.zoom = np.exp(rng.uniform(0.1, 1.7))
-        self.backdrop = library.photograph(rng, self.sequence, self.zoom) if self.pasted else None
         self.border = int(rng.choice([cv2.BORDER_CONSTANT, cv2.BORDER_REFLECT], p=[0.45, 0.55]))
         crowded = self._chance(mix.distractors if self.pasted else mix.distractors / 2)
         self.rivals = [rival for _ in range(rng.integers(1, 4) * crowded) if (rival := self._rival())]
@@ -141,15 +142,15 @@ class Scene:
         rng = self.rng
         if self.backdrop:
             if self._chance(0.3):
-                self.backdrop = self.library.photograph(rng, self.sequence, self.zoom)
+                self.backdrop = self.library.photograph(rng, self.sequence, self.zoom) or self.backdrop
             centre = place.centre + rng.normal(0, 0.7 * self.size, 2)
             behind = Placement(centre, self.size * self.zoom, reshaping(rng.normal(0, 4)))
             canvas = painting.warp(rng, self.backdrop, behind, self.side, cv2.BORDER_REFLECT)
             return canvas, painting.recolour(rng, painting.warp(rng, subject, place, self.side), 0.12, 0.03)
         border = self.border
         if not boxed:
-            if self._chance(0.3):
-                subject = self.library.photograph(rng, self.sequence)
+            if self._chance(0.3) and (elsewhere := self.library.photograph(rng, self.sequence)):
+                subject = elsewhere
             else:  # the same place, with the target just out of view
                 away = reshaping(90 * rng.integers(4))[0] * (self.side / 2 + 1.1 * place.size)
                 place, border = place._replace(centre=self.side // 2 + away), cv2.BORDER_CONSTANT
@@ -182,7 +183,7 @@ class Scene:
         rng = self.rng
         if self._chance(0.5) and (cutout := self.library.cutout(rng, self.sequence)):
             return cutout
-        pixels = (self.backdrop or self.library.photograph(rng, self.sequence)).pixels
+        pixels = (self.backdrop or self.library.photograph(rng, self.sequence) or self.subjects[0]).pixels
         h, w = np.minimum(np.maximum(40 * np.exp(rng.normal(0, 0.8, 2)), 4), pixels.shape[:2]).astype(int)
         y, x = rng.integers(len(pixels) - h + 1), rng.integers(pixels.shape[1] - w + 1)
         patch = pixels[y : y + h, x : x + w].copy()
