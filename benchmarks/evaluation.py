@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from polartrack.choices import core_count
 from polartrack.datasets import Sequence, read_dataset
 from polartrack.datasets.catalogue import BenchmarkSequence
 from polartrack.evaluation import evaluate
 from polartrack.evaluation.benchmarks import find_benchmark
 from polartrack.evaluation.report import Code, Run
 from polartrack.pipeline.demo import LENGTH, demo_pose, write_demo_clip
-from polartrack.pipeline.workers import core_count
 
 POLYGONS = np.array([demo_pose(number).polygon().ravel() for number in range(LENGTH)])
 

@@ -18,9 +18,9 @@ import cv2
 import numpy as np
 
 import polartrack
+from polartrack.choices import core_count
 from polartrack.geometry import Pose
 from polartrack.pipeline import Run
-from polartrack.pipeline.workers import core_count
 from polartrack.video import Frame, open_video
 from polartrack.video.encoder import Encoder
 from polartrack.video.synthetic import paste, texture

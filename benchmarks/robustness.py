@@ -81,7 +81,7 @@ def main():
         errors = np.concatenate([angle_errors(tracker, turned(clip), clip.regions[0]) for clip in steady])
         median, ninetieth = np.percentile(errors, [50, 90])
         print(
-            f"angle error on {len(steady)} clips: median {median:.1f}, 90th percentile {ninetieth:.1f} degrees"
+            f"angle error, {len(steady)} clips: median {median:.1f}, 90th percentile {ninetieth:.1f} degrees"
         )
     if options.only != "turn":
         lost, found = [], []

@@ -12,6 +12,10 @@ class InputError(PolartrackError, ValueError):
     """A box, frame, file or setting that cannot be used."""
 
 
+class MissingFileError(InputError):
+    """A file that should be there is not."""
+
+
 class VideoError(PolartrackError):
     """A video that cannot be opened, or that broke while it was read."""
 

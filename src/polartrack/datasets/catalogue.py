@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from polartrack.datasets.files import MissingFileError, NumberedFrames, image_files, read_lines, read_rows
+from polartrack.datasets.files import NumberedFrames, image_files, read_rows
 from polartrack.datasets.sequence import Sequence
-from polartrack.errors import InputError, PolartrackWarning
+from polartrack.errors import InputError, MissingFileError, PolartrackWarning
+from polartrack.text import read_lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,7 @@ def some(names: abc.Collection[str], most: int = 12) -> str:
 
 def read_names(path: Path) -> list[str]:
     """A list of sequences, one a line."""
-    return [line for line in read_lines(path) if line]
+    return [line.strip() for line in read_lines(path) if line.strip()]
 
 
 def read_values(path: Path, count: int) -> np.ndarray:

@@ -9,16 +9,13 @@ from typing import Any
 import numpy as np
 
 from polartrack.errors import InputError
+from polartrack.text import read_lines
 from polartrack.video import list_images
 
 image_files = list_images
 
 _BOX_HEADER = re.compile(r"\W*(x|left)\w*\W+(y|top)\w*\W+w\w*\W+h\w*\W*", re.IGNORECASE)
 _FOUR_NAMES = re.compile(r"#? ?(\w+[,;\t] ?){3}\w+")
-
-
-class MissingFileError(InputError):
-    """A file that a data set or a results folder should hold is not there."""
 
 
 @dataclass(frozen=True)
@@ -38,22 +35,10 @@ class NumberedFrames(abc.Sequence[Path]):
         return self.folder / (self.pattern % self.numbers[index])
 
 
-def read_lines(path: Path) -> list[str]:
-    """Every line of a text file, stripped."""
-    try:
-        return [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines()]
-    except FileNotFoundError as error:
-        raise MissingFileError(f"{path} does not exist") from error
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-
-
 def read_rows(path: Path) -> list[list[float]]:
     """Rows of numbers split by commas, semicolons or white space. Titles and empty rows are passed over."""
     rows: list[list[float]] = []
-    for number, text in enumerate(read_lines(path), 1):
+    for number, text in enumerate(map(str.strip, read_lines(path)), 1):
         line = text.replace('"', "").rstrip(",;")
         fields = (
             line.replace(",", ".").split(";") if ";" in line else line.split("," if "," in line else None)

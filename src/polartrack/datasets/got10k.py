@@ -14,9 +14,10 @@ from polartrack.datasets.catalogue import (
     read_names,
     read_values,
 )
-from polartrack.datasets.files import NumberedFrames, read_lines, read_regions
+from polartrack.datasets.files import NumberedFrames, read_regions
 from polartrack.datasets.sequence import Sequence
 from polartrack.errors import InputError
+from polartrack.text import read_lines
 
 
 def read_got10k(root: Path, split: str = "train") -> list[Sequence]:
@@ -37,7 +38,7 @@ def _read(folder: Path) -> BenchmarkSequence:
         return first_box_only(folder.name, folder, "%08d.jpg", 1, regions[0])
     regions[read_values(folder / "absence.label", count) > 0] = np.nan
     regions[read_values(folder / "cover.label", count) == 0] = np.nan
-    facts = dict(line.partition(": ")[::2] for line in read_lines(folder / "meta_info.ini"))
+    facts = dict(line.strip().partition(": ")[::2] for line in read_lines(folder / "meta_info.ini"))
     size = re.fullmatch(r"\((\d+), *(\d+)\)", facts.get("resolution", ""))
     if not size:
         raise InputError(f"{folder / 'meta_info.ini'} lacks a line such as 'resolution: (1920, 1080)'")

@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from polartrack.datasets.catalogue import BenchmarkSequence, Catalogue, read_names
-from polartrack.datasets.files import MissingFileError, NumberedFrames, as_regions, read_lines, read_rows
+from polartrack.datasets.files import NumberedFrames, as_regions, read_rows
+from polartrack.errors import MissingFileError
+from polartrack.text import read_lines
 from polartrack.video import read_image
 
 
@@ -28,7 +30,7 @@ def _read(folder: Path) -> BenchmarkSequence:
 
 
 def _size(folder: Path, image: Path) -> tuple[int, int]:
-    lines = read_lines(folder / "sequence") if (folder / "sequence").is_file() else []
+    lines = map(str.strip, read_lines(folder / "sequence")) if (folder / "sequence").is_file() else []
     facts = dict(line.partition("=")[::2] for line in lines)
     if facts.get("width", "").isdigit() and facts.get("height", "").isdigit():
         return int(facts["width"]), int(facts["height"])

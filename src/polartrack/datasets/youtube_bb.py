@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from polartrack.datasets.catalogue import BenchmarkSequence, Catalogue, load
-from polartrack.datasets.files import MissingFileError, NumberedFrames
+from polartrack.datasets.files import NumberedFrames
 from polartrack.datasets.sequence import Sequence
-from polartrack.errors import InputError, needs_extra
+from polartrack.errors import InputError, MissingFileError, needs_extra
 from polartrack.video import open_video
 
 # video -> (class name, object id) -> milliseconds -> xmin, xmax, ymin, ymax as fractions of the frame

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from polartrack.datasets.catalogue import BenchmarkSequence, some
-from polartrack.datasets.files import MissingFileError, as_regions, read_rows
-from polartrack.errors import InputError
+from polartrack.datasets.files import as_regions, read_rows
+from polartrack.errors import InputError, MissingFileError
 from polartrack.evaluation.benchmarks import Benchmark
 from polartrack.evaluation.report import Code, Run, Runs
 from polartrack.formats.files import write_whole

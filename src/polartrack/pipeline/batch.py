@@ -14,9 +14,10 @@ import polartrack
 from polartrack.errors import InputError
 from polartrack.formats import check_output
 from polartrack.formats.files import writing
-from polartrack.pipeline.boxes import Mark, Record, at_line, gather, read_lines, record_mark, table
+from polartrack.pipeline.boxes import Mark, Record, at_line, gather, record_mark, table
 from polartrack.pipeline.run import Run
 from polartrack.pipeline.save import Outputs, save, tally
+from polartrack.text import read_lines
 from polartrack.video import open_video
 
 _SETTINGS = ("end", "direction", "render")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from polartrack.errors import InputError
 from polartrack.geometry import Box
 from polartrack.pipeline.targets import MAX_TARGETS, Target
+from polartrack.text import read_lines
 
 Region = tuple[float, ...]
 Record = dict[str, str]
@@ -105,16 +106,6 @@ def read_marks(path: Path) -> list[Mark]:
     if not marks:
         raise InputError(f"{path} holds no boxes: give a line X,Y,W,H for each target")
     return marks
-
-
-def read_lines(path: Path) -> list[str]:
-    """A text file's lines."""
-    try:
-        return path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from error
 
 
 @contextmanager

@@ -10,10 +10,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 import polartrack
-from polartrack.choices import DEFAULT_MODEL, Method
+from polartrack.choices import DEFAULT_MODEL, Method, core_count
 from polartrack.formats import Row
 from polartrack.pipeline.targets import Boxes, Leg, Moment, plan
-from polartrack.pipeline.workers import core_count
 from polartrack.video import Frame, Source, Video, open_video, read_ahead
 
 Steps = Generator[tuple[Frame, list[Row]], None, None]

@@ -60,7 +60,9 @@ def save(run: Run, outputs: Outputs, advance: Callable[[], None] = lambda: None)
     """
     video, counts = run.video, Counter[Status]()
     outputs.check(video)
-    clip = Clip(Path(video.name).name, video.width, video.height)
+    # Counting the frames takes a pass over the file, so it is done only for the format that needs it.
+    counted = outputs.track and format_of(outputs.track, outputs.format) == "cvat" and not video.live
+    clip = Clip(Path(video.name).name, video.width, video.height, video.count if counted else None)
     with closing(Track()) as store:
         with ExitStack() as stack:
             steps = stack.enter_context(closing(run.steps()))

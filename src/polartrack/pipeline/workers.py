@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
+from polartrack.choices import core_count
 from polartrack.errors import InputError, PolartrackError, needs_extra
 
 J = TypeVar("J")
@@ -27,11 +28,6 @@ class Outcome(NamedTuple, Generic[J, V]):
     job: J
     value: V | None
     error: str | None
-
-
-def core_count() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_jobs(

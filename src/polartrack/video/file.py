@@ -5,7 +5,7 @@ import threading
 import warnings
 from array import array
 from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
@@ -40,7 +40,7 @@ class _Index(NamedTuple):
 def open_container(path: Path) -> InputContainer:
     """Open a file by its content. A playlist in it cannot reach the network."""
     try:
-        return av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace")
+        return av.open(f"file:{path}", options={"protocol_whitelist": "file"})
     except OSError as error:
         raise VideoError(f"cannot read {path}: {error.strerror}") from error
     except av.FFmpegError as error:
@@ -109,6 +109,7 @@ class VideoFile(Video):
         self._develop = self._developer()  # for `frame`, under the lock
         self.width, self.height = self._develop.size
         self._lock = threading.Lock()
+        self._spares: list[InputContainer] = []
         self._cursor: tuple[int, _Decoded] | None = None
 
     @property
@@ -153,6 +154,23 @@ class VideoFile(Video):
     def close(self) -> None:
         with self._lock:
             self._cursor = None
+            while self._spares:
+                self._spares.pop().close()
+
+    @contextmanager
+    def _container(self, seeking: bool) -> Iterator[InputContainer]:
+        """The open file. Opening reads its whole index, so one used for a seek waits for the next."""
+        container = None
+        with suppress(IndexError):
+            container = self._spares.pop() if seeking else None
+        container = container or open_container(self.path)
+        try:
+            yield container
+        finally:
+            if seeking and not self._spares:
+                self._spares.append(container)
+            else:
+                container.close()
 
     def _developer(self) -> Developer:
         return Developer(self._first, self._pixel_aspect)
@@ -202,7 +220,7 @@ class VideoFile(Video):
             return
         jump = start > 0 and self._index.stamps.size > 0
         number, time, shift, warned = start if jump else 0, -1.0, 0.0, False
-        with open_container(self.path) as container:
+        with self._container(seeking=jump and self._index.key_before(start) > 0) as container:
             stream = container.streams[self._stream_index]
             assert isinstance(stream, av.VideoStream)
             try:
@@ -231,7 +249,8 @@ class VideoFile(Video):
     ) -> Iterator[av.VideoFrame]:
         """What the decoder gives from a frame of the index on. Raises EOFError where the file breaks off."""
         decoder, wanted = stream.codec_context, self._index.stamps[start] if start else -math.inf
-        decoder.thread_type, decoder.thread_count = "AUTO", self._threads
+        if not decoder.is_open:
+            decoder.thread_type, decoder.thread_count = "AUTO", self._threads
         # A transport stream calls a packet corrupt for a skipped counter, as at every join of two files.
         strict, broken, whole_until = container.format.name != "mpegts", False, math.inf
         for packet in self._seek(container, start):

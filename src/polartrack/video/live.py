@@ -33,7 +33,7 @@ def stream_feed(url: str) -> Feed:
     """Connect to RTSP, or any other stream that FFmpeg reads."""
     name, options = public_name(url), {"rtsp_flags": "prefer_tcp", "analyzeduration": "500000"}
     try:
-        with av.open(url, options=options, timeout=STALL_SECONDS, metadata_errors="replace") as container:
+        with av.open(url, options=options, timeout=STALL_SECONDS) as container:
             if container.duration and url.lower().startswith("http"):
                 raise InputError(f"{name} is a recording, not a live stream: download it first")
             stream, develop = picture_stream(container, name), None

@@ -41,11 +41,11 @@ def bench_command(
     """Time polartrack beside OpenCV's trackers on the same frames."""
     import numpy as np
 
+    from polartrack.choices import core_count
     from polartrack.datasets import Sequence, read_dataset
     from polartrack.evaluation.speed import compare_speed
     from polartrack.pipeline.boxes import parse_box
     from polartrack.pipeline.demo import write_demo_clip
-    from polartrack.pipeline.workers import core_count
 
     if (source is None and box) or (source and source.is_file() and not box):
         raise InputError("a video and --box go together: give both, or a folder of annotated clips")

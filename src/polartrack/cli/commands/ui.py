@@ -30,13 +30,13 @@ def ui(
     import threading
     import webbrowser
 
-    import polartrack
+    from polartrack.pipeline import load_for
     from polartrack.ui.editor import Editor
     from polartrack.ui.server import HOST, listen, serve
     from polartrack.video import open_video
 
     with open_video(video, fps=fps, threads=threads) as footage, listen(port) as listener:
-        loaded = polartrack.load_model(model, device=device, threads=threads)
+        loaded = load_for(footage, model, device, threads)
         project = project or Path(f"{video.resolve() if video.is_dir() else video}.polartrack")
         with closing(Editor(footage, project, model=loaded, method=method, threads=threads)) as editor:
             address = f"http://{HOST}:{listener.getsockname()[1]}/"
