@@ -1,5 +1,6 @@
 """Follow one marked object through a video: position, size, rotation, and whether it is lost."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from polartrack.tracking import Tracker
 
 __all__ = ["Box", "PolartrackError", "Result", "Status", "Tracker", "load_model", "track"]
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads this once, on import
 
 # Imported on first use, so that `polartrack --help` loads neither OpenCV nor ONNX Runtime.
 _HOMES = {

@@ -88,6 +88,13 @@ class PoseConfig(Settings):
     tilt_width: PositiveInt = 32
 
 
+class GuideConfig(Settings):
+    """A frozen vision transformer, whose tokens widen the backbone's coarsest map."""
+
+    backbone: str = "timm/vit_small_patch14_dinov2.lvd142m"
+    blocks: PositiveInt = 9
+
+
 class NetworkConfig(Settings):
     """Everything that decides the network's tensors and graphs."""
 
@@ -102,6 +109,7 @@ class NetworkConfig(Settings):
     """Side of the template's own crop; by default the template is read from a search crop."""
     context: PositiveFloat = 3.6
     """Side of the search crop, in target sizes."""
+    guide: GuideConfig | None = None
     head: HeadConfig = HeadConfig()
     filter: FilterConfig = FilterConfig()
     pose: PoseConfig = PoseConfig()
@@ -128,6 +136,9 @@ class TrackingConfig(Settings):
     rival_penalty: float = Field(0.5, ge=0, le=1)
     """Share of its score that a candidate loses for being where a look-alike is expected."""
 
+    recent_share: float = Field(0.4, ge=0, le=1)
+    """Share of recent frames in the head's template."""
+
     optimiser: Literal["gradient", "steepest", "adaptive"] = "adaptive"
     gradient_rate: PositiveFloat = 0.02
     """The fixed step of the `gradient` optimiser."""
@@ -144,6 +155,8 @@ class TrackingConfig(Settings):
 
     log_polar: bool = True
     """Off leaves `rsinet` with TDD alone, as in the first row of its ablation."""
+    turn_every: PositiveInt = 3
+    """Frames between RSI's measurements while `fused` follows a target that is not turning."""
     turn_gain: float = Field(0.15, ge=0, le=1)
     """How strongly the tilt from the first frame corrects the angle."""
 

@@ -1,11 +1,18 @@
 """Small parts that the branches share."""
 
+import logging
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import timm
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+
+from polartrack.errors import InputError
+
+# timm warns that the classifier's weights go unused.
+logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
 
 _SMALL_MAP = 28
 
@@ -15,6 +22,14 @@ class Level(NamedTuple):
 
     channels: int
     stride: int
+
+
+def timm_model(hub_id: str, pretrained: bool, **options: Any) -> Any:
+    """One of timm's networks."""
+    name = hub_id.removeprefix("timm/")
+    if not timm.is_model(name):
+        raise InputError(f"timm has no backbone named {hub_id!r}")
+    return timm.create_model(name, pretrained=pretrained, **options)
 
 
 def conv_block(inputs: int, outputs: int, kernel: int, dilation: int = 1) -> nn.Sequential:
@@ -48,10 +63,8 @@ def sample(features: Tensor, points: Tensor) -> Tensor:
         # ONNX Runtime's GridSample goes channel by channel; on a small map one matrix product is far faster.
         places = points.reshape(points.shape[0], -1, 2).permute(2, 0, 1)[..., None]
         across, down = F.relu(1 - (places - torch.arange(side)).abs()).unbind()
-        weights = (down[..., None] @ across[:, :, None]).flatten(2)
-        return (features.flatten(2) @ weights.transpose(1, 2)).reshape(
-            *features.shape[:2], *points.shape[1:3]
-        )
+        weights = (down[..., None] @ across[:, :, None]).flatten(2).transpose(1, 2)
+        return (features.flatten(2) @ weights).reshape(*features.shape[:2], *points.shape[1:3])
     grid = points * (2 / (side - 1)) - 1
     return F.grid_sample(features, grid.to(features.dtype), align_corners=True)
 

@@ -1,8 +1,5 @@
 """One backbone pass, shared by RPT++'s head and RSINet's branches."""
 
-import logging
-
-import timm
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -11,14 +8,13 @@ from polartrack.config import NetworkConfig
 from polartrack.crops import padded_size
 from polartrack.errors import InputError
 from polartrack.nn.discriminator import Discriminator
+from polartrack.nn.guide import Guide
 from polartrack.nn.head import Head
-from polartrack.nn.layers import Level, lattice, sample
+from polartrack.nn.layers import Level, lattice, sample, timm_model
 from polartrack.nn.logpolar import LogPolarRegressor
 from polartrack.nn.tilt import Tilt
 
-# timm warns that the classifier's weights go unused.
-logging.getLogger("timm.models._builder").setLevel(logging.ERROR)
-
+_FROM_HUB = ("backbone.", "guide.")
 _CPU_CHUNK = 8
 """Crops in one backbone call: the early maps of more would not stay in the cache."""
 
@@ -37,16 +33,18 @@ class Network(nn.Module):
             {*head.levels, *head.detail_levels, *config.filter.levels, *config.pose.tilt_levels}
         )
         dilation = {"output_stride": config.output_stride} if config.output_stride else {}
-        name = config.backbone.removeprefix("timm/")
-        if not timm.is_model(name):
-            raise InputError(f"timm has no backbone named {config.backbone!r}")
-        self.backbone = timm.create_model(name, pretrained=config.pretrained, **dilation)
+        self.backbone = timm_model(config.backbone, config.pretrained, **dilation)
         stages = self.backbone.feature_info[: self.used[-1] + 1]
         self.backbone.prune_intermediate_layers(self.used)
         levels = {index: Level(stages[index]["num_chs"], stages[index]["reduction"]) for index in self.used}
         _check_strides(config, levels)
         for key, tensor in self.backbone.named_parameters():
             tensor.requires_grad_(key.startswith(config.tuned))
+        self.guide = None
+        if config.guide:
+            channels, stride = levels[self.used[-1]]
+            self.guide = Guide(config, stride)
+            levels[self.used[-1]] = Level(channels + self.guide.channels, stride)
 
         colours = self.backbone.pretrained_cfg
         self.register_buffer("mean", 255 * torch.tensor(colours["mean"])[:, None, None], persistent=False)
@@ -71,6 +69,8 @@ class Network(nn.Module):
             chunks = [self.maps(chunk) for chunk in image.split(_CPU_CHUNK)]
             return {level: torch.cat([chunk[level] for chunk in chunks]) for level in chunks[0]}
         maps = self.backbone.forward_intermediates(image, indices=self.used, intermediates_only=True)
+        if self.guide:
+            maps[-1] = torch.cat([maps[-1], self.guide(image).to(maps[-1].dtype)], 1)
         return dict(zip(self.used, maps, strict=True))
 
     def cropped_template(self, image: Tensor, box: Tensor) -> list[Tensor]:
@@ -83,31 +83,35 @@ class Network(nn.Module):
 
     def trained_tensors(self) -> dict[str, Tensor]:
         """The state that cannot be had from the hub."""
-        kept = tuple(
-            f"backbone.{prefix}" for prefix in (self.config.tuned if self.config.pretrained else [""])
-        )
+        tuned = tuple(f"backbone.{prefix}" for prefix in self.config.tuned)
         return {
             key: tensor.contiguous()
             for key, tensor in self.state_dict().items()
-            if key.startswith(kept) or not key.startswith("backbone.")
+            if not (self.config.pretrained and key.startswith(_FROM_HUB)) or key.startswith(tuned)
         }
 
-    def load_trained(self, tensors: dict[str, Tensor]) -> None:
-        """Load what `trained_tensors` gave, also into a network that tunes more of its backbone."""
+    def load_trained(self, tensors: dict[str, Tensor], *, grow: bool = False) -> None:
+        """Load what `trained_tensors` gave, also into a network that tunes more of its backbone.
+
+        With `grow`, a layer may have more channels than the stored one: the new ones stay as they are.
+        """
         own, kept = self.state_dict(), self.trained_tensors()
         for key in own.keys() | tensors.keys():
-            if key.startswith("runtime.") or (key.startswith("backbone.") and key not in tensors):
+            if key.startswith("runtime.") or (key.startswith(_FROM_HUB) and key not in tensors):
                 continue
-            if key not in kept or key not in tensors or tensors[key].shape != own[key].shape:
-                raise InputError(
-                    f"the weights do not fit the network at {key}: keep the model's own settings"
-                )
-        self.load_state_dict(tensors, strict=False)
+            if key in kept and key in tensors:
+                corner = own[key][tuple(map(slice, tensors[key].shape))] if grow else own[key]
+                if corner.shape == tensors[key].shape:
+                    corner.copy_(tensors[key])
+                    continue
+            raise InputError(f"the weights do not fit the network at {key}: keep the model's own settings")
 
 
 def _check_strides(config: NetworkConfig, levels: dict[int, Level]) -> None:
     strides = {level.stride for level in levels.values()}
     if len({levels[index].stride for index in config.head.levels}) > 1:
         raise InputError("head.levels differ in stride: set output_stride, or use head.detail_levels")
+    if config.guide and config.template_size:
+        raise InputError("a guide sees crops of one size: leave template_size out")
     if len(strides) > 1 and config.search_size % max(strides):
         raise InputError(f"search_size {config.search_size} must be a multiple of {max(strides)}")

@@ -1,24 +1,21 @@
 """A loaded model. It holds no target's state, so any number of trackers and threads can share it."""
 
 import hashlib
-import os
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 from safetensors import SafetensorError, safe_open
 
 from polartrack.choices import DEFAULT_MODEL, core_count
 from polartrack.errors import InputError, ModelError
 from polartrack.runtime.folder import WEIGHTS, find_model, read_config
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
-import onnxruntime
-
-onnxruntime.disable_telemetry_events()
-
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _MOST_THREADS = 4
+
+onnxruntime.disable_telemetry_events()
 
 
 class Graph:

@@ -67,7 +67,7 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
     fine = (zoom @ online @ zoom.T).reshape(1, -1)
     near = _nearness(side, model.head_stride, window.side)
     prior = (share * fine + config.window_share * near.reshape(1, -1)) / (1 - share)
-    dense, rows = model.locate(prior, *sight.maps, *state.template)
+    dense, rows = model.locate(prior, *sight.maps, *state.template.blend)
 
     candidates = []
     for row in rows.tolist():

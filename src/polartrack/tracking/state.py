@@ -52,17 +52,32 @@ class FilterState:
 
 @dataclass
 class TurnState:
-    """RSI's two references, the first frame's and a recent one, and the angular velocity.
+    """RSI's references and the angular velocity.
 
-    `offsets` holds how much larger (log) and further turned the target was than each reference's sampling,
-    and `sizes` the sizes that they were sampled at.
+    Attributes:
+        references: log-polar views of the first frame and of a recent one.
+        upright: the tilt's view of the first frame.
+        offset: degrees by which the target was further turned than the recent view was sampled.
+        growth: the log of how much larger it was.
+        spin: degrees a frame.
+        waited: frames since the last measurement.
     """
 
     references: Array
     upright: Array
-    sizes: list[float]
     offset: float = 0.0
+    growth: float = 0.0
     spin: float = 0.0
+    waited: int = 0
+
+
+@dataclass
+class TemplateState:
+    """The head's template: the first frame's, and its blend with recent frames, which is what is matched."""
+
+    first: list[Array]
+    blend: list[Array]
+    waited: int = 0
 
 
 @dataclass
@@ -86,7 +101,7 @@ class State:
     format: FrameFormat
     pose: Pose
     first_angle: float
-    template: list[Array]
+    template: TemplateState
     online: FilterState
     turn: TurnState
     search: SearchState

@@ -11,7 +11,7 @@ from polartrack.errors import InputError
 from polartrack.geometry import Pose, checked_pose
 from polartrack.result import Details, Result, Status
 from polartrack.runtime import Model, load_model
-from polartrack.tracking import online, searching, turning
+from polartrack.tracking import online, searching, templates, turning
 from polartrack.tracking.choosing import Choice, choose
 from polartrack.tracking.frames import Picture, as_pixels, frame_format
 from polartrack.tracking.locating import Findings, locate
@@ -52,13 +52,12 @@ class Tracker:
         pose = checked_pose(box, pixels.shape[1], pixels.shape[0])
         picture = Picture(pixels, frame_format(pixels, pose))
         sight = self._see(picture, pose)
-        source = [sight.crop] if model.config.network.template_size else sight.maps
         self._state = State(
             method=self.method,
             format=picture.format,
             pose=pose,
             first_angle=pose.angle,
-            template=model.template(sight.window.box_of(pose), *source),
+            template=templates.start_template(model, sight, pose),
             online=online.start_filter(model, picture, sight, pose),
             turn=turning.start_turning(model, sight, pose),
             search=searching.start_search(picture, pose),
@@ -131,7 +130,9 @@ class Tracker:
         pose = seen._replace(w=last.w + rate * (seen.w - last.w), h=last.h + rate * (seen.h - last.h))
         growth = 1.0
         if state.method != Method.RPTPP and config.log_polar:
-            turn, growth = turning.measure(model, state.turn, findings.sight, pose)
+            turn, growth = turning.measure(
+                model, state.turn, findings.sight, pose, state.method == Method.RSINET
+            )
             pose = pose._replace(angle=pose.angle + turn)
         if state.method != Method.RSINET:
             growth = 1.0
@@ -154,20 +155,10 @@ class Tracker:
         sure = choice.score >= config.sure_above and not contested
         if choice.score >= config.x.get("learn", 0.3) and not choice.lookalike:
             online.learn(model, state.online, findings.sight, findings.online, pose, bool(choice.rivals))
-        if k := config.x.get("shape", 0):
-            if not hasattr(state, "t0"):
-                state.t0 = list(state.template)
-            import numpy as np
-
-            from polartrack.crops import padded_size
-
-            state.template[-1] = (
-                state.t0[-1] ** (1 - k) * (np.array([[pose.w, pose.h]]) / padded_size(pose.w, pose.h)) ** k
-            ).astype("f")
-            if (k := config.x.get("tmpl", 0)) and sure:
-                new = model.template(findings.sight.window.box_of(seen), *findings.sight.maps)
-                for i in range(len(new) - 1):
-                    state.template[i] = 0.9 * state.template[i] + 0.1 * (k * new[i] + (1 - k) * state.t0[i])
+        if state.method != Method.RSINET:
+            templates.follow_shape(state.template, pose)
+            if sure:
+                templates.refresh(model, state.template, findings.sight, seen)
         if sure:
             state.search = searching.refreshed(state.search, picture, pose)
         state.missed = 0

@@ -18,13 +18,17 @@ def start_turning(model: Model, sight: Sight, pose: Pose) -> TurnState:
     """Keep the first frame as both references."""
     nothing = (np.zeros(shape, np.float32) for shape in model.turn.input_shapes[3:])
     view, upright, _, _ = model.turn(sight.crop, sight.leaning, sight.window.box_of(pose), *nothing)
-    return TurnState(np.stack([view, view]), upright, [0.0, 0.0])
+    return TurnState(np.stack([view, view]), upright)
 
 
-def measure(model: Model, state: TurnState, sight: Sight, pose: Pose) -> tuple[float, float]:
+def measure(model: Model, state: TurnState, sight: Sight, pose: Pose, always: bool) -> tuple[float, float]:
     """The degrees from the crop's tilt to the target's, and how much larger than `pose` the target is."""
     config = model.config.tracking
     x = config.x
+    state.waited += 1
+    if not always and state.waited < config.turn_every and abs(state.spin) < x.get("still", 0.7):
+        return 0.0, 1.0
+    frames, state.waited = state.waited, 0
     box = sight.window.box_of(pose)
     view, _, rows, tilt = model.turn(sight.crop, sight.leaning, box, state.references, state.upright)
     turn = tilt.item()
@@ -36,12 +40,12 @@ def measure(model: Model, state: TurnState, sight: Sight, pose: Pose) -> tuple[f
     t1 = trust(recent, 0.3, 0.6)
     t0 = trust(first, x.get("lo", 0.4), x.get("hi", 0.9))
     angle = moved = t1 * (recent[1] + state.offset)
-    growth = t1 * (recent[0] + state.sizes[1])
-    angle += config.turn_gain * (turn - angle)
+    growth = t1 * (recent[0] + state.growth)
+    angle += (1 - (1 - config.turn_gain) ** frames) * (turn - angle)
     angle += x.get("g0", 0.5) * t0 * (first[1] - angle)
     growth += x.get("s0", 0.3) * t0 * (first[0] - growth)
     if recent[4] < x.get("key", 0.85):
-        state.references[1], state.offset, state.sizes[1] = view, angle, growth
-    state.spin = x.get("decay", 0.9) * state.spin + x.get("sg", 0.3) * moved
+        state.references[1], state.offset, state.growth = view, angle, growth
+    state.spin = x.get("decay", 0.9) ** frames * state.spin + x.get("sg", 0.3) * moved / frames
     state.debug = (first, recent, turn)
     return angle, math.exp(growth * x.get("sr", 0.7))

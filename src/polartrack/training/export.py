@@ -1,10 +1,12 @@
 """Write a model folder: settings, tensors, ONNX graphs and a model card."""
 
+import logging
 import warnings
 from pathlib import Path
 
 import onnx
 import torch
+from onnxruntime.quantization import quantize_dynamic
 from safetensors.torch import load_file, save
 
 from polartrack.config import ModelConfig
@@ -24,8 +26,11 @@ def load_network(model: str | Path) -> Network:
     return network.eval()
 
 
-def export(source: Path, folder: Path) -> None:
-    """Make a model in `folder` from a training run as far as it has got, or from another model folder."""
+def export(source: Path, folder: Path, int8: bool = True) -> None:
+    """Make a model in `folder` from a training run as far as it has got, or from another model folder.
+
+    `int8` stores a guide's matrices in 8 bits, which suits a CPU and not a GPU.
+    """
     if (source / CHECKPOINT).is_file():
         saved = read_checkpoint(source)
         recipe, network = saved.recipe, Network(saved.recipe.network)
@@ -38,10 +43,10 @@ def export(source: Path, folder: Path) -> None:
         network, config, card = load_network(source), read_config(source), (source / CARD).read_text("utf-8")
     else:
         raise InputError(f"{source} holds neither a training run nor a model")
-    write_model(network, config, card, folder)
+    write_model(network, config, card, folder, int8)
 
 
-def write_model(network: Network, config: ModelConfig, card: str, folder: Path) -> None:
+def write_model(network: Network, config: ModelConfig, card: str, folder: Path, int8: bool = True) -> None:
     """Write every file of a model folder."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, (graph, inputs) in graphs(network).items():
@@ -52,6 +57,8 @@ def write_model(network: Network, config: ModelConfig, card: str, folder: Path) 
             warnings.simplefilter("ignore", DeprecationWarning)
             warnings.simplefilter("ignore", UserWarning)
             torch.onnx.export(graph, inputs, file, dynamo=False, opset_version=18)
+        if name == "features" and config.network.guide and int8:
+            _quantise(file)
         onnx.checker.check_model(file)
     knots, penalty = network.discriminator.constants()
     strides = torch.tensor([network.head.stride, network.discriminator.stride])
@@ -65,6 +72,15 @@ def write_model(network: Network, config: ModelConfig, card: str, folder: Path) 
     write_config(folder, config)
 
 
+def _quantise(file: Path) -> None:
+    """Weights of 7 bits cannot saturate the 16-bit sums of CPUs without VNNI."""
+    logging.disable(logging.WARNING)  # it advises a preprocessing step that fixed shapes do not need
+    try:
+        quantize_dynamic(onnx.load(file), file, ["MatMul"], per_channel=True, reduce_range=True)
+    finally:
+        logging.disable(logging.NOTSET)
+
+
 def _card(recipe: Recipe, steps: int) -> str:
     network, total = recipe.network, sum(source.weight for source in recipe.sources)
     tuned = f"tuned in {', '.join(network.tuned)}" if network.tuned else "frozen"
@@ -73,7 +89,12 @@ def _card(recipe: Recipe, steps: int) -> str:
         "",
         f"A polartrack model on the backbone `{network.backbone}` "
         f"({'pretrained' if network.pretrained else 'not pretrained'}, {tuned}), "
-        f"with a search crop of {network.search_size} px.",
+        + (
+            f"guided by {guide.blocks} frozen blocks of `{guide.backbone}`, "
+            if (guide := network.guide)
+            else ""
+        )
+        + f"with a search crop of {network.search_size} px.",
         "",
         f"It was trained on {steps * recipe.schedule.batch:,} pairs with seed {recipe.seed}"
         + (f", starting from the model `{Path(recipe.start_from).name}`" if recipe.start_from else "")

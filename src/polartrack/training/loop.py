@@ -76,7 +76,7 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
     torch.manual_seed(recipe.seed)
     network = Network(recipe.network).to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if recipe.start_from and not saved:
-        network.load_trained(load_file(find_model(recipe.start_from) / WEIGHTS))
+        network.load_trained(load_file(find_model(recipe.start_from) / WEIGHTS), grow=True)
     optimiser = _optimiser(network, schedule)
     average = {key: tensor.clone() for key, tensor in network.trained_tensors().items()}
     if saved:
