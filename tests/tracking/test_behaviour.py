@@ -1,0 +1,132 @@
+"""What the shipped weights must do."""
+
+import numpy as np
+import pytest
+
+import polartrack
+from polartrack.datasets import read_dataset
+from polartrack.evaluation import evaluate
+from polartrack.video.synthetic import texture
+from tests.tracking.scenes import BACKGROUND, HEIGHT, START, WIDTH, is_on, moved, shot, walk
+
+
+@pytest.fixture(scope="module", params=["fast", "accurate"])
+def model(request):
+    return polartrack.load_model(request.param, threads=1)
+
+
+@pytest.fixture
+def tracker(begin, model):
+    """One that has followed the target to and fro, and back to its start."""
+    tracker = begin(model=model)
+    for frame in [*walk(5), *walk(4)[::-1], shot(START), shot(START)]:
+        tracker.update(frame)
+    return tracker
+
+
+@pytest.mark.parametrize("method", ["rptpp", "rsinet", "fused"])
+def test_every_method_follows_motion_and_growth(begin, model, method):
+    tracker = begin(model=model, method=method, details=True)
+    for step in range(1, 31):
+        result = tracker.update(shot(pose := moved(5 * step, -step, zoom=1.012**step)))
+        assert is_on(result, pose)
+    assert result.status == "tracking"
+    assert result.box.h == pytest.approx(pose.h, rel=0.12)
+    assert abs(result.angle) < 4
+    assert len(result.details.points) == (0 if method == "rsinet" else 9)
+
+
+@pytest.mark.parametrize(("method", "speed"), [("fused", 7), ("rsinet", -7)])
+def test_the_angle_counts_from_a_tilted_first_box_past_a_full_turn(begin, model, method, speed):
+    tracker = begin(shot(moved(angle=20)), moved(angle=20).polygon(), model, method=method)
+    for step in range(1, 56):
+        result = tracker.update(shot(pose := moved(step, angle=20 + speed * step)))
+    assert result.angle == pytest.approx(speed * 55, abs=4)
+    np.testing.assert_allclose(result.polygon, pose.polygon(), atol=7)
+
+
+@pytest.mark.parametrize("step", [(-9, 0), (9, 0), (0, -9), (0, 9)])
+def test_b6_a_target_that_slides_out_is_lost(begin, step):
+    tracker = begin()
+    results = [tracker.update(shot(moved(*np.multiply(step, count)))) for count in range(1, 48)]
+    assert results[-1].status == "lost"
+    assert np.isfinite([result.box for result in results]).all()
+
+
+def test_f1_after_black_frames_the_target_is_found_at_its_size(begin):
+    tracker = begin()
+    dark = {(result.status, result.box) for result in map(tracker.update, [0 * BACKGROUND] * 300)}
+    assert dark == {("lost", START.box())}
+    assert is_on([tracker.update(shot(moved(200, 60))) for _ in range(10)][-1], moved(200, 60))
+
+
+def test_f2_flat_frames_teach_nothing(tracker):
+    before = tracker.update(shot(START))
+    for level in (0, 115, 255) * 5:
+        result = tracker.update(np.full_like(BACKGROUND, level))
+        assert (result.status, result.box) == ("lost", before.box)
+        assert 0 <= result.score < 0.3
+    assert tracker.update(shot(START)).score == pytest.approx(before.score, abs=0.05)
+
+
+def test_f2_a_flat_first_frame_gives_finite_results(begin):
+    tracker = begin(flat := np.full_like(BACKGROUND, 115))
+    assert np.isfinite([(*result.box, result.score) for result in map(tracker.update, [flat] * 15)]).all()
+
+
+def test_t1_a_target_that_vanishes_is_lost_within_three_frames(tracker):
+    assert {tracker.update(BACKGROUND).status for _ in range(20)} <= {"lost", "uncertain"}
+    tracker.update(shot(START))
+    assert [tracker.update(BACKGROUND).status for _ in range(20)][2:] == ["lost"] * 18
+
+
+def test_t2_after_a_cut_the_target_is_found_far_away(tracker):
+    elsewhere, far = texture(WIDTH, HEIGHT, 9, 30, 0.5), moved(240, 90)
+    assert [tracker.update(elsewhere).status for _ in range(15)][3:] == ["lost"] * 12
+    results = [tracker.update(shot(far)) for _ in range(15)]
+    assert all(result.status == "lost" or is_on(result, far) for result in results)
+    assert results[-1].status == "tracking"
+
+
+def test_t3_a_twin_that_crosses_does_not_take_over(begin, model):
+    tracker = begin(shot(moved(200, 30), START), model=model)
+    for step in range(1, 50):
+        result = tracker.update(shot(moved(200 - 4 * step, 30), pose := moved(4 * step)))
+    assert is_on(result, pose)
+
+
+@pytest.mark.parametrize("apart", [60, 220], ids=["beside", "far"])
+def test_t3_a_twin_that_stays_is_not_called_the_target(begin, model, apart):
+    tracker = begin(shot(START, moved(apart)), model=model)
+    for _ in range(10):
+        assert is_on(tracker.update(shot(START, moved(apart))), START)
+    assert "tracking" not in {tracker.update(shot(moved(apart))).status for _ in range(30)}
+    results = [tracker.update(shot(START, moved(apart))) for _ in range(15)]
+    assert is_on(results[-1], START)
+
+
+def test_t4_a_still_target_in_noise_neither_jitters_nor_drifts(begin):
+    rng, tracker = np.random.default_rng(0), begin()
+    frames = [
+        (shot(START) + rng.normal(0, 5, BACKGROUND.shape)).clip(0, 255).astype(np.uint8) for _ in range(23)
+    ]
+    results = [tracker.update(frames[index % 23]) for index in range(500)]
+    boxes = np.array([result.box for result in results])
+    assert (boxes[:, :2] + boxes[:, 2:] / 2).std(0).max() < 0.5
+    assert boxes[-1, 2:] == pytest.approx([START.w, START.h], rel=0.05)
+    assert max(abs(result.angle) for result in results) < 1
+
+
+def test_t5_a_jump_of_three_widths_is_followed_or_lost(tracker):
+    results = [tracker.update(shot(moved(3 * START.w))) for _ in range(8)]
+    assert all(result.status == "lost" or is_on(result, moved(3 * START.w)) for result in results)
+    assert results[-1].status == "tracking"
+
+
+def test_real_footage(shared):
+    clips = [
+        clip
+        for clip in read_dataset("clips", shared / "data/dev/otb")
+        if clip.name in {"Human7", "Bird2", "Subway"}
+    ]
+    assert evaluate(clips, model="fast", workers=1).overall["auc"] > 0.68
