@@ -157,12 +157,21 @@ class TrackingConfig(Settings):
     """Off leaves `rsinet` with TDD alone, as in the first row of its ablation."""
     turn_every: PositiveInt = 3
     """Frames between RSI's measurements while `fused` follows a target that is not turning."""
-    turn_gain: float = Field(0.15, ge=0, le=1)
+    turn_gain: float = Field(0.3, ge=0, le=1)
     """How strongly the tilt from the first frame corrects the angle."""
 
+    coast_frames: int = Field(2, ge=0)
+    """Frames in a row on which an unchanged target is followed without the network."""
+    coast_above: float = Field(0.88, gt=0, le=1)
+    """The correlation of its pixels that counts as unchanged."""
+
+    retry_below: float = Field(0.7, ge=0, le=1)
+    """Share of its usual score under which the target is looked for again in other crops."""
     lost_below: float = 0.15
+    """A target whose score stays under this is lost."""
     sure_above: float = 0.4
-    found_above: float = 0.55
+    """The score of status `tracking`."""
+    found_above: float = 0.45
     """The score that a place far from the last one needs to end a search."""
     x: dict = {}
 

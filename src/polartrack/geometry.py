@@ -14,9 +14,7 @@ from numpy.typing import ArrayLike
 from polartrack.errors import InputError, PolartrackWarning
 
 SMALLEST_RELIABLE_SIDE = 6.0
-_UNIT_CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
-# Objects fill their box more than an ellipse (2) does and less than a rectangle (1).
-_OUTLINE_NORM = 1.7
+_UNIT_CORNERS = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
 
 
 class Box(NamedTuple):
@@ -72,16 +70,16 @@ class Pose(NamedTuple):
 
     def polygon(self) -> np.ndarray:
         """The (4, 2) corners, clockwise from the box's own top left."""
-        return (_UNIT_CORNERS * (self.w, self.h)) @ rotation(self.angle).T + (self.cx, self.cy)
+        cx, cy, w, h, angle = self
+        cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+        return np.array(
+            [(cx + x * w * cos - y * h * sin, cy + x * w * sin + y * h * cos) for x, y in _UNIT_CORNERS]
+        )
 
     def box(self) -> Box:
-        """The upright box round a rounded object that fills this pose."""
-        turn, p = math.radians(self.angle), _OUTLINE_NORM
-        cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
-        if sin == 0:
-            return Box.from_center(self.cx, self.cy, self.w, self.h)
-        w = ((self.w * cos) ** p + (self.h * sin) ** p) ** (1 / p)
-        h = ((self.w * sin) ** p + (self.h * cos) ** p) ** (1 / p)
+        """The upright box round the ellipse that fills this pose: objects seldom reach into the corners."""
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        w, h = math.hypot(self.w * cos, self.h * sin), math.hypot(self.w * sin, self.h * cos)
         return Box.from_center(self.cx, self.cy, w, h)
 
 

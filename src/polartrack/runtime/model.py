@@ -48,7 +48,7 @@ class Model:
         self.folder, self.config = folder, read_config(folder)
         self.features = Graph(folder / "features.onnx", provider, threads)
         self.template = Graph(folder / "template.onnx", provider, 1)
-        self.locate = Graph(folder / "locate.onnx", provider, threads)
+        self.locate = Graph(folder / "locate.onnx", provider, 1)
         self.turn = Graph(folder / "turn.onnx", provider, 1)
         try:
             with safe_open(folder / WEIGHTS, "numpy") as tensors:

@@ -7,15 +7,14 @@ from polartrack.config import TrackingConfig
 from polartrack.geometry import Pose
 from polartrack.tracking.locating import Candidate
 
-_APART = 0.7
+APART = 0.7
 """Candidates further apart than this, in the target's widths and heights, are different objects."""
 
 
 class Choice(NamedTuple):
-    """The best candidate, its score, and the other objects that score well, best first."""
+    """The best candidate, the other objects that score well, and whether it is itself a known look-alike."""
 
     candidate: Candidate
-    score: float
     rivals: list[Candidate]
     lookalike: bool
 
@@ -43,6 +42,6 @@ def choose(
     best = max(candidates, key=rank)
     least = max(config.lost_below, 0.5 * best.score)
     others = [
-        item for item in candidates if item.score > least and distance(best.pose, *item.pose[:2]) > _APART
+        item for item in candidates if item.score > least and distance(best.pose, *item.pose[:2]) > APART
     ]
-    return Choice(best, best.score, sorted(others, key=lambda item: -item.score), is_rival(best))
+    return Choice(best, others, is_rival(best))

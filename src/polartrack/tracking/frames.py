@@ -14,10 +14,12 @@ from polartrack.crops import GREY
 from polartrack.errors import InputError
 from polartrack.geometry import Pose
 
+Matrix = list[list[float]]
 MAX_SIDE = 8192
 _MIN_SIDE = 8
 _WARPABLE = (np.uint8, np.uint16, np.float32)
 _SURVEY_SIDE = 256
+_PILLOW_COLOURS = {"P", "PA", "1", "LA", "CMYK", "YCbCr", "HSV"}
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,11 @@ class Window(NamedTuple):
     angle: float
     side: int
 
-    def matrix(self) -> np.ndarray:
+    def matrix(self) -> Matrix:
         """The (2, 3) map from crop to frame coordinates."""
         turn, middle = math.radians(self.angle), self.side // 2
         cos, sin = self.scale * math.cos(turn), self.scale * math.sin(turn)
-        return np.array(
-            [[cos, -sin, self.cx - middle * (cos - sin)], [sin, cos, self.cy - middle * (sin + cos)]]
-        )
+        return [[cos, -sin, self.cx - middle * (cos - sin)], [sin, cos, self.cy - middle * (sin + cos)]]
 
     def to_frame(self, x: float, y: float) -> tuple[float, float]:
         """A crop point's place in the frame."""
@@ -66,15 +66,7 @@ class Window(NamedTuple):
 
 def as_pixels(frame: Any) -> np.ndarray:
     """A frame as an HxW or HxWx3or4 array, without copying one that already is."""
-    if getattr(frame, "mode", "RGB") in {
-        "P",
-        "PA",
-        "1",
-        "LA",
-        "CMYK",
-        "YCbCr",
-        "HSV",
-    }:  # Pillow's other colours
+    if getattr(frame, "mode", "RGB") in _PILLOW_COLOURS:
         frame = frame.convert("RGB")
     pixels = np.asarray(frame)
     if pixels.dtype.kind not in "uif" or pixels.ndim not in {2, 3}:
@@ -118,7 +110,7 @@ class Picture:
 
     def __init__(self, pixels: np.ndarray, format_: FrameFormat) -> None:
         height, width = pixels.shape[:2]
-        if (width, height, pixels.dtype.name) != (format_.width, format_.height, format_.dtype):
+        if (width, height, pixels.dtype) != (format_.width, format_.height, format_.dtype):
             raise InputError(
                 f"the frame is {width}x{height} {pixels.dtype.name} but the first was "
                 f"{format_.width}x{format_.height} {format_.dtype}: keep one format, or call init again"
@@ -129,17 +121,23 @@ class Picture:
 
     def crop(self, window: Window) -> np.ndarray:
         """The window's pixels."""
-        return self.warp(window.matrix(), window.side, window.side)
+        return self._warp(window.matrix(), window.side, window.side)
+
+    def stretched(self, pose: Pose, side: int) -> np.ndarray:
+        """A rotated box's pixels, as a square."""
+        cos, sin = math.cos(math.radians(pose.angle)) / side, math.sin(math.radians(pose.angle)) / side
+        a, b, c, d, half = cos * pose.w, -sin * pose.h, sin * pose.w, cos * pose.h, (side - 1) / 2
+        return self._warp([[a, b, pose.cx - half * (a + b)], [c, d, pose.cy - half * (c + d)]], side, side)
 
     def thumbnail(self, scale: float) -> np.ndarray:
         """The whole frame at `scale` frame pixels a pixel."""
         width, height = (max(1, int(side / scale)) for side in (self.format.width, self.format.height))
-        fine = self.warp(np.array([[2, 0, 1], [0, 2, 1]]) * (scale / 4), 2 * width, 2 * height)
+        fine = self._warp([[scale / 2, 0, scale / 4], [0, scale / 2, scale / 4]], 2 * width, 2 * height)
         return cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
 
-    def warp(self, matrix: np.ndarray, width: int, height: int) -> np.ndarray:
+    def _warp(self, matrix: Matrix, width: int, height: int) -> np.ndarray:
         """Sample at the frame points that `matrix` gives for each pixel."""
-        (a, b, x), (c, d, y) = matrix.tolist()
+        (a, b, x), (c, d, y) = matrix
         xs, ys = (
             (0, a * width, b * height, a * width + b * height),
             (0, c * width, d * height, c * width + d * height),

@@ -48,7 +48,7 @@ class Findings(NamedTuple):
 
     def details(self, chosen: Candidate) -> Details:
         """What to draw."""
-        matrix, row = self.sight.window.matrix(), np.array(chosen.row or [])
+        matrix, row = np.array(self.sight.window.matrix()), np.array(chosen.row or [])
         points = row[6:].reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
         to_frame = matrix * (self.stride, self.stride, 1)
         return Details(self.scores.clip(0, 1), to_frame, points, row[2:6] * self.sight.window.scale)
@@ -60,6 +60,16 @@ def locate(model: Model, state: State, sight: Sight) -> Findings:
     return (_by_filter if state.method == Method.RSINET else _by_head)(model, state, sight, online)
 
 
+def calibrate(model: Model, state: State, sight: Sight) -> None:
+    """Learn, on the first frame, how the user's box differs from the head's: looser, tighter or off-centre."""
+    given, k = state.pose, model.config.tracking.x.get("cal", 1)
+    seen = max(locate(model, state, sight).candidates, key=lambda item: item.nearness).pose
+    (x, y, w, h), (seen_x, seen_y, seen_w, seen_h) = (sight.window.box_of(pose)[0] for pose in (given, seen))
+    shifts = np.clip([(x - seen_x) / seen_w, (y - seen_y) / seen_h], -0.15, 0.15) * k
+    ratios = np.clip([w / seen_w, h / seen_h], 0.75, 1.33) ** k
+    state.template.habit = (*shifts.tolist(), *ratios.tolist())
+
+
 def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Findings:
     config, window, last = model.config.tracking, sight.window, state.pose
     share, side = config.online_share, sight.maps[-1].shape[-1]
@@ -69,12 +79,14 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
     prior = (share * fine + config.window_share * near.reshape(1, -1)) / (1 - share)
     dense, rows = model.locate(prior, *sight.maps, *state.template.blend)
 
-    candidates = []
+    candidates, (across, down, wider, taller) = [], state.template.habit
     for row in rows.tolist():
         cell, refined = int(row[0]), row[1]
         left, top, right, bottom = row[6], row[9], row[10], row[13]
-        w, h = max(right - left, 1) * window.scale, max(bottom - top, 1) * window.scale
-        pose = Pose(*window.to_frame((left + right) / 2, (top + bottom) / 2), w, h, window.angle)
+        w, h = max(right - left, 1), max(bottom - top, 1)
+        centre = window.to_frame((left + right) / 2 + across * w, (top + bottom) / 2 + down * h)
+        w, h = w * wider * window.scale, h * taller * window.scale
+        pose = Pose(*centre, w, h, window.angle)
         growth, stretch = padded_size(w, h) / padded_size(last.w, last.h), w * last.h / (h * last.w)
         penalty = math.exp(-config.change_penalty * (max(growth, 1 / growth) * max(stretch, 1 / stretch) - 1))
         offline = refined
@@ -115,14 +127,14 @@ def _by_filter(model: Model, state: State, sight: Sight, online: np.ndarray) -> 
     for _ in range(_FILTER_PEAKS):
         row, column = divmod(int(ranking.argmax()), side)
         ranking[max(0, row - reach) : row + reach + 1, max(0, column - reach) : column + reach + 1] = -np.inf
-        cx, cy = window.to_frame(stride * _summit(fine[row], column), stride * _summit(fine[:, column], row))
+        cx, cy = window.to_frame(stride * summit(fine[row], column), stride * summit(fine[:, column], row))
         score = min(max(fine.item(row, column), 0.0), 1.0)
         pose = state.pose._replace(cx=cx, cy=cy, angle=window.angle)
         candidates.append(Candidate(pose, score, score, near.item(row, column)))
     return Findings(sight, candidates, online, fine, stride)
 
 
-def _summit(line: np.ndarray, index: int) -> float:
+def summit(line: np.ndarray, index: int) -> float:
     """Where the parabola through a sample and its neighbours peaks."""
     if not 0 < index < len(line) - 1:
         return index

@@ -57,57 +57,97 @@ class TurnState:
     Attributes:
         references: log-polar views of the first frame and of a recent one.
         upright: the tilt's view of the first frame.
+        first_angle: the first box's tilt.
         offset: degrees by which the target was further turned than the recent view was sampled.
         growth: the log of how much larger it was.
         spin: degrees a frame.
-        waited: frames since the last measurement.
+        steady: whether the last measurement found no turn.
+        waited: frames since that measurement.
     """
 
     references: Array
     upright: Array
+    first_angle: float
     offset: float = 0.0
     growth: float = 0.0
     spin: float = 0.0
+    steady: bool = False
     waited: int = 0
 
 
 @dataclass
 class TemplateState:
-    """The head's template: the first frame's, and its blend with recent frames, which is what is matched."""
+    """The head's template: the first frame's, and its blend with recent frames, which is what is matched.
+
+    `habit` turns the head's box into the user's: shifts across and down, and factors of width and height.
+    """
 
     first: list[Array]
     blend: list[Array]
+    habit: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)
     waited: int = 0
 
 
 @dataclass
+class CoastState:
+    """The target's pixels and score at the network's last pass, and the frames since."""
+
+    patch: Array
+    score: float
+    frames: int = 0
+
+
+@dataclass
 class SearchState:
-    """What the search for a lost target goes by: a small picture of the last scene that it was surely in."""
+    """A recent scene that the target was surely in, and how far the search for it has got.
+
+    Attributes:
+        scene: the whole frame, at `scale` frame pixels a pixel.
+        colours: of the target and of its surroundings.
+        queue: the next places, and `tried` the last ones, each as x, y and its coarse match.
+    """
 
     scene: Array
     scale: float
     seen_at: Pose
+    colours: Array
     age: int = 0
-    queue: list[tuple[float, float]] = field(default_factory=list)
-    tried: list[tuple[float, float]] = field(default_factory=list)
-    suspect: Pose | None = None
+    queue: list[tuple[float, float, float]] = field(default_factory=list)
+    tried: list[tuple[float, float, float]] = field(default_factory=list)
 
 
 @dataclass
 class State:
-    """One target. `missed` counts the frames since it was last seen."""
+    """One target.
+
+    Attributes:
+        rivals: where look-alikes were on the last frame.
+        usual: the running mean of the score.
+        doubt: how far recent scores have fallen short, added up.
+        missed: frames since the target was last seen.
+        suspect: whether the object that is followed may be a look-alike.
+    """
 
     method: Method
     format: FrameFormat
     pose: Pose
-    first_angle: float
     template: TemplateState
     online: FilterState
     turn: TurnState
     search: SearchState
+    coast: CoastState | None = None
     velocity: tuple[float, float] = (0.0, 0.0)
     rivals: list[tuple[float, float]] = field(default_factory=list)
+    usual: float = 0.7
+    doubt: float = 0.0
     missed: int = 0
+    suspect: bool = False
+    frame: int = 0
+
+    @property
+    def turns(self) -> bool:
+        """Whether the method measures rotation."""
+        return self.method != Method.RPTPP
 
 
 def save_state(state: State, fingerprint: str, path: Path) -> None:

@@ -19,7 +19,7 @@ def start_template(model: Model, sight: Sight, pose: Pose) -> TemplateState:
     return TemplateState(first, list(first))
 
 
-def follow_shape(state: TemplateState, pose: Pose) -> None:
+def follow_shape(state: TemplateState, pose: Pose, _SHAPE_SHARE) -> None:
     """The head's boxes start from the template's shape, and would cling to the first frame's."""
     size, first = padded_size(pose.w, pose.h), state.first[-1][0].tolist()
     sides = [
@@ -35,7 +35,7 @@ def refresh(model: Model, state: TemplateState, sight: Sight, pose: Pose) -> Non
     state.waited += 1
     if share and state.waited >= _EVERY:
         state.waited = 0
-        for index, recent in enumerate(_read(model, sight, pose)[:-1]):
+        for index, recent in enumerate(_read(model, sight, pose)[: model.config.tracking.x.get("parts", 1)]):
             wanted = share * recent + (1 - share) * state.first[index]
             state.blend[index] = state.blend[index] + _RATE * (wanted - state.blend[index])
 

@@ -1,0 +1,65 @@
+"""What a frame that shows the target changes: its pose and motion, and all that is learned."""
+
+import math
+
+from polartrack.choices import Method
+from polartrack.geometry import Pose
+from polartrack.runtime import Model
+from polartrack.tracking import coasting, online, searching, templates, turning
+from polartrack.tracking.finding import Look
+from polartrack.tracking.frames import Picture
+from polartrack.tracking.state import State
+
+_VELOCITY_RATE = 0.5
+_CONTESTED = 0.9
+"""A look-alike with this share of the target's score makes it uncertain."""
+_LEARN_ABOVE = 0.3
+
+
+def expected_pose(state: State, momentum: float) -> Pose:
+    """Where the next crop goes."""
+    cx, cy, w, h, angle = state.pose
+    vx, vy = state.velocity
+    return Pose(cx + momentum * vx, cy + momentum * vy, w, h, angle + state.turn.spin)
+
+
+def move(state: State, pose: Pose) -> None:
+    """Take a new pose, kept within the frame's reach."""
+    width, height, last = state.format.width, state.format.height, state.pose
+    cx, cy = min(max(pose.cx, 0.0), width), min(max(pose.cy, 0.0), height)
+    longest = math.hypot(width, height)
+    state.pose = Pose(cx, cy, min(max(pose.w, 1.0), longest), min(max(pose.h, 1.0), longest), pose.angle)
+    vx, vy = state.velocity
+    step = vx + _VELOCITY_RATE * (cx - last.cx - vx), vy + _VELOCITY_RATE * (cy - last.cy - vy)
+    state.velocity = (0.0, 0.0) if state.missed else step
+
+
+def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
+    """Move to what was found, and learn from it as far as it can be trusted. Returns whether it is sure."""
+    config, (findings, choice, score), last = model.config.tracking, look, state.pose
+    x = config.x
+    rate = config.size_rate * choice.candidate.fit ** x.get("fp", 1)
+    cx, cy, w, h, angle = look.pose
+    pose = Pose(cx, cy, last.w + rate * (w - last.w), last.h + rate * (h - last.h), angle)
+    if state.turns and config.log_polar:
+        alone = state.method == Method.RSINET
+        turn, growth = turning.measure(model, state.turn, findings.sight, pose, always=alone)
+        growth = growth if alone else growth ** x.get("fg", 0)
+        pose = Pose(cx, cy, pose.w * growth, pose.h * growth, angle + turn)
+    move(state, pose)
+    state.rivals = [rival.pose[:2] for rival in choice.rivals]
+    contested = any(rival.score > _CONTESTED * score for rival in choice.rivals)
+    sure = score >= config.sure_above and not (contested or choice.lookalike or state.suspect)
+
+    if score >= x.get("learn", _LEARN_ABOVE) and not choice.lookalike:
+        online.learn(model, state.online, findings.sight, findings.online, state.pose, bool(choice.rivals))
+    if state.method != Method.RSINET:
+        templates.follow_shape(state.template, state.pose, x.get("shape", 0.5))
+        if sure:
+            templates.refresh(model, state.template, findings.sight, look.pose)
+    if sure:
+        state.search = searching.refreshed(state.search, picture, state.pose)
+        if config.coast_frames and not (choice.rivals or state.missed) and abs(state.turn.spin) < 1:
+            state.coast = coasting.start_coasting(picture, state.pose, score)
+    state.missed = 0
+    return sure
