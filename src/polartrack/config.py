@@ -129,7 +129,7 @@ class TrackingConfig(Settings):
     """How much nearness to the expected place counts."""
     change_penalty: float = Field(0.08, ge=0)
     """Cost of a change of size or aspect."""
-    size_rate: float = Field(0.5, gt=0, le=1)
+    size_rate: float = Field(0.45, gt=0, le=1)
     """How fast the size follows a sure candidate."""
     momentum: float = Field(0.5, ge=0, le=1)
     """Share of the recent velocity that the next crop moves by."""
@@ -160,7 +160,7 @@ class TrackingConfig(Settings):
     turn_gain: float = Field(0.3, ge=0, le=1)
     """How strongly the tilt from the first frame corrects the angle."""
 
-    coast_frames: int = Field(2, ge=0)
+    coast_frames: int = Field(0, ge=0)
     """Frames in a row on which an unchanged target is followed without the network."""
     coast_above: float = Field(0.88, gt=0, le=1)
     """The correlation of its pixels that counts as unchanged."""
@@ -173,7 +173,6 @@ class TrackingConfig(Settings):
     """The score of status `tracking`."""
     found_above: float = 0.45
     """The score that a place far from the last one needs to end a search."""
-    x: dict = {}
 
 
 class ModelConfig(Settings):

@@ -1,4 +1,4 @@
-"""Colour histograms: a check on a weak match that owes nothing to the network."""
+"""Colour histograms: evidence of the target that owes nothing to the network."""
 
 import cv2
 import numpy as np
@@ -6,21 +6,31 @@ import numpy as np
 from polartrack.geometry import Pose
 from polartrack.tracking.frames import Picture
 
-_SPANS = (0.75, 3.0)
-"""The target's core and its surroundings, in its widths and heights."""
-_SAMPLES, _BINS = 20, 6
+_CORE, _SAMPLES = 0.8, 20
+_COARSE_BINS, _FINE_BINS = 6, 12
 _SAME = 0.88
+_SURROUND = 0.7
 
 
-def colours(picture: Picture, pose: Pose) -> np.ndarray:
-    """A unit vector for the target and one for its surroundings."""
-    rows = []
-    for span in _SPANS:
-        area = picture.stretched(pose._replace(w=span * pose.w, h=span * pose.h), _SAMPLES)
-        rows.append(cv2.calcHist([area], [0, 1, 2], None, [_BINS] * 3, [0, 256] * 3).ravel())
-    return np.sqrt(rows) / _SAMPLES
+def core(picture: Picture, pose: Pose) -> np.ndarray:
+    """The pixels in the middle of a box."""
+    return picture.stretched(pose._replace(w=_CORE * pose.w, h=_CORE * pose.h), _SAMPLES)
 
 
-def likeness(known: np.ndarray, picture: Picture, pose: Pose) -> list[float]:
-    """0..1 for the target and for its surroundings: Bhattacharyya's coefficient, with 1 for small changes."""
-    return np.minimum((known * colours(picture, pose)).sum(1) / _SAME, 1).tolist()
+def likeness(a: np.ndarray, b: np.ndarray) -> float:
+    """Bhattacharyya's coefficient of two pictures' colours, scaled so that small changes give 1."""
+    return min(float(np.sqrt(_shares(a, _COARSE_BINS) * _shares(b, _COARSE_BINS)).sum()) / _SAME, 1.0)
+
+
+def colour_map(target: np.ndarray, scene: np.ndarray, w: float, h: float) -> np.ndarray:
+    """How much more the target's own colours fill a box round each pixel than they fill its surroundings."""
+    own = _shares(target, _FINE_BINS)
+    chances = own / (own + 2 * _shares(scene, _FINE_BINS) + 1e-3)
+    red, green, blue = cv2.split(scene.astype(np.int16) * _FINE_BINS >> 8)
+    pixels = chances.take((red * _FINE_BINS + green) * _FINE_BINS + blue)
+    across, down = int(_CORE * w) | 1, int(_CORE * h) | 1
+    return cv2.blur(pixels, (across, down)) - _SURROUND * cv2.blur(pixels, (3 * across, 3 * down))
+
+
+def _shares(image: np.ndarray, bins: int) -> np.ndarray:
+    return cv2.calcHist([image], [0, 1, 2], None, [bins] * 3, [0, 256] * 3).ravel() * (3 / image.size)

@@ -2,31 +2,38 @@
 
 from typing import NamedTuple
 
+from polartrack.config import TrackingConfig
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
 from polartrack.tracking import searching
 from polartrack.tracking.choosing import APART, Choice, choose, distance
-from polartrack.tracking.colours import likeness
+from polartrack.tracking.colours import core, likeness
 from polartrack.tracking.frames import Picture
 from polartrack.tracking.locating import Findings, locate
 from polartrack.tracking.sight import see, window_round
 from polartrack.tracking.state import State
 from polartrack.tracking.turning import lean
 
-_OTHER_TILT, _WIDER = 35, 1.4
+SCORE_MEMORY = 0.1
+
+# Second looks: their changes, and by how much each must beat the first.
+_OTHER_TILT, _TILT_MARGIN = 35, 0.08
+_WIDER, _WIDER_MARGIN = 1.4, 0.05
 _TILTED, _THIN = 15, 3.5
 """A target that leans by so many degrees, or has such an aspect, may have turned since the last frame."""
 _OFF_CENTRE = 0.8
-_TILT_MARGIN, _WIDER_MARGIN = 0.08, 0.05
-_SCORE_MEMORY = 0.1
-_TRUSTED_ALONE = 0.5
-"""A score that needs no check of the colours, while the target is followed."""
+_SAME_SCENE = 0.5
+
 _FAIR, _MOST_DOUBT, _LEAST = 0.2, 0.4, 0.07
 """Scores under `_FAIR` add up to doubt. Until there is too much, anything above `_LEAST` is followed."""
-_PATIENCE = 10
-"""Missed frames for which the target is expected back where it was."""
-_RETURN_SCORE = 0.3
-_SEARCH_REACH = 0.3
+_PATIENCE, _RETURN_SCORE, _CUT_SCORE = 10, 0.3, 0.35
+"""Over `_PATIENCE` missed frames, the score that a target needs in its old place rises to `_RETURN_SCORE`."""
+_HIDDEN_FRAMES = 8
+"""How long a look-alike is passed over while the target may be behind something."""
+_PROBATION, _PROOF, _BETTER = 30, 0.8, 0.1
+"""A find with under `_PROOF` of the proven score is uncertain for so many frames, and a better one wins."""
+_SEARCH_REACH, _PROMISING = 0.3, 0.6
+_UPRIGHT_AFTER, _HOME_EVERY = 60, 4
 
 
 class Look(NamedTuple):
@@ -40,9 +47,13 @@ class Look(NamedTuple):
     def pose(self) -> Pose:
         return self.choice.candidate.pose
 
+    def is_lookalike(self, config: TrackingConfig) -> bool:
+        """Whether it would pass for the target, but is known to be another object."""
+        return self.choice.lookalike and self.score >= config.sure_above
+
 
 class Finder:
-    """Finds one target on one frame, in at most four passes of the network."""
+    """Finds one target on one frame, in a bounded number of the network's passes."""
 
     def __init__(self, model: Model, state: State, picture: Picture) -> None:
         self.model, self.state, self.picture = model, state, picture
@@ -51,17 +62,17 @@ class Finder:
     def find(self, expected: Pose) -> tuple[Look, bool]:
         """The best look, and whether it shows the target."""
         state = self.state
-        if state.suspect and not state.missed and state.frame % 4 == 0 and (home := self._original()):
-            state.suspect = False
-            return home, True
         if state.missed > _PATIENCE and state.frame % 2:
             return self._search()
-        look = self._checked(self._look(expected) if state.missed else self._best_nearby(expected))
-        if look.choice.lookalike and look.score >= self.config.sure_above and self.config.x.get("refuse", 1):
-            if state.missed < self.config.x.get("hold", 8):  # the target may only be hidden for a moment
+        look = self._checked(self._look(expected)) if state.missed else self._best_nearby(expected)
+        if not state.missed and (better := self._better(look)):
+            return better, True
+        if look.is_lookalike(self.config):
+            if state.missed < _HIDDEN_FRAMES:
                 state.rivals = [rival.pose[:2] for rival in (look.choice.candidate, *look.choice.rivals)]
                 return look, False
             state.suspect = True
+        state.doubt = min(max(state.doubt + _FAIR - look.score, 0), 2 * _MOST_DOUBT)
         if look.score >= self._needed(look):
             return look, True
         if state.missed and (far := self._search())[1]:
@@ -75,68 +86,81 @@ class Finder:
         return Look(findings, choice, choice.candidate.score)
 
     def _best_nearby(self, expected: Pose) -> Look:
-        """Where the score drops, the target may have jumped, turned or grown: try those crops too."""
+        """Where the score drops, the scene may have been cut, or the target jumped, turned or grown."""
         state, best = self.state, self._look(expected)
-        guesses, centred = [], expected._replace(cx=best.pose.cx, cy=best.pose.cy)
         if best.score < self.config.retry_below * state.usual:
-            w, h, angle = expected[2:]
-            if (
-                state.turns
-                and self.config.log_polar
-                and (abs(lean(state.turn, angle)) > _TILTED or max(w / h, h / w) > _THIN)
-            ):
-                guesses = [
-                    (centred._replace(angle=angle + way * _OTHER_TILT), _TILT_MARGIN) for way in (-1, 1)
-                ]
-            if best.choice.candidate.nearness < _OFF_CENTRE:
-                guesses.append((centred, 0.0))
-            else:
-                guesses.append((expected._replace(w=_WIDER * w, h=_WIDER * h), _WIDER_MARGIN))
-        bar = best.score
-        for guess, margin in guesses:
-            if (other := self._look(guess)).score - margin > bar:
-                best, bar = other, other.score - margin
-        state.usual += _SCORE_MEMORY * (best.score - state.usual)
+            if state.glimpse @ searching.glimpse(self.picture) < _SAME_SCENE:
+                state.cut = True
+                return self._checked(best)
+            bar = best.score
+            for guess, margin in self._guesses(expected, best):
+                if (other := self._look(guess)).score - margin > bar:
+                    best, bar = other, other.score - margin
+        state.usual += SCORE_MEMORY * (best.score - state.usual)
         return best
 
+    def _guesses(self, expected: Pose, first: Look) -> list[tuple[Pose, float]]:
+        (_, _, w, h, angle), (cx, cy, *_), guesses = expected, first.pose, []
+        agile = abs(lean(self.state.turn, angle)) > _TILTED or max(w / h, h / w) > _THIN
+        if agile and self.state.turns and self.config.log_polar:
+            guesses = [(Pose(cx, cy, w, h, angle + way * _OTHER_TILT), _TILT_MARGIN) for way in (-1, 1)]
+        if first.choice.candidate.nearness < _OFF_CENTRE:
+            return [*guesses, (Pose(cx, cy, w, h, angle), 0.0)]
+        return [*guesses, (expected._replace(w=_WIDER * w, h=_WIDER * h), _WIDER_MARGIN)]
+
     def _checked(self, look: Look) -> Look:
-        """Lower the score of a doubtful match by how much its colours, and the scene's, have changed."""
-        if look.score >= _TRUSTED_ALONE and not self.state.missed:
-            return look
-        target, scene = likeness(self.state.search.colours, self.picture, look.pose)
-        score = look.score * target
-        return look._replace(
-            score=score if score >= self.config.found_above else score * scene ** self.config.x.get("sc", 2)
-        )
+        """After a gap, a match counts only as far as it has the target's colours."""
+        share = likeness(self.state.search.core, core(self.picture, look.pose))
+        return look._replace(score=share * look.score)
 
     def _needed(self, look: Look) -> float:
         """The score that the target needs: little just after it was seen, and more with time and distance."""
         state, config = self.state, self.config
-        state.doubt = min(max(state.doubt + _FAIR - look.score, 0), 2 * _MOST_DOUBT)
+        if state.cut:
+            return config.found_above if state.missed else _CUT_SCORE
         if not state.missed:
             return config.lost_below if state.doubt > _MOST_DOUBT else _LEAST
         late = config.found_above + (_RETURN_SCORE - config.found_above) * look.choice.candidate.nearness
         return config.lost_below + (late - config.lost_below) * min(1, state.missed / _PATIENCE)
 
-    def _search(self) -> tuple[Look, bool]:
-        """Try the next place of the whole frame."""
-        state, window = self.state, window_round(self.model, self.state.pose)
-        cx, cy = searching.next_place(state.search, self.picture, _SEARCH_REACH * window.side * window.scale)
-        look = self._look(state.pose._replace(cx=cx, cy=cy))
-        if look.score >= 0.7 * self.config.found_above:
-            look = self._look(state.pose._replace(cx=look.pose.cx, cy=look.pose.cy))
-        look = self._checked(look)
-        if look.score < self.config.found_above:
-            return look, False
-        if distance(state.search.seen_at, *look.pose[:2]) > APART:
-            state.suspect |= look.choice.lookalike or searching.had_twin(
-                state.search, self.picture, look.pose
-            )
-        return look, True
-
-    def _original(self) -> Look | None:
-        """While a look-alike may be followed: the target, if it is back where it was last surely seen."""
+    def _better(self, followed: Look) -> Look | None:
+        """While the object that is followed is in doubt: the target, if it is seen elsewhere."""
         state, home = self.state, self.state.search.seen_at
-        look = self._look(home)
-        back = distance(home, *look.pose[:2]) < APART < distance(state.pose, *look.pose[:2])
-        return look if back and look.score >= max(self.config.found_above, 0.9 * state.usual) else None
+        if state.suspect and state.frame % _HOME_EVERY == 0:
+            look = self._look(home)
+            back = distance(home, *look.pose[:2]) < APART < distance(state.pose, *look.pose[:2])
+            if back and look.score >= max(self.config.found_above, followed.score - _BETTER):
+                return self._accept(look)
+        if state.probation:
+            state.probation = 0 if followed.score >= _PROOF * state.proven else state.probation - 1
+            least = max(followed.score + _BETTER, self.config.found_above)
+            if state.probation and (look := self._far()).score >= least:
+                return self._accept(look)
+        return None
+
+    def _search(self) -> tuple[Look, bool]:
+        look = self._far()
+        return (self._accept(look), True) if look.score >= self.config.found_above else (look, False)
+
+    def _far(self) -> Look:
+        """Try the next place of the whole frame, at the size that the target last surely had."""
+        state, guess = self.state, self.state.search.seen_at
+        if state.missed > _UPRIGHT_AFTER and state.frame % 2:
+            guess = guess._replace(angle=guess.angle - lean(state.turn, guess.angle))
+        window = window_round(self.model, guess)
+        cx, cy = searching.next_place(state.search, self.picture, _SEARCH_REACH * window.side * window.scale)
+        look = self._look(guess._replace(cx=cx, cy=cy))
+        return self._checked(
+            self._look(look.pose) if look.score >= _PROMISING * self.config.found_above else look
+        )
+
+    def _accept(self, look: Look) -> Look:
+        """Go over to a find."""
+        state = self.state
+        away = distance(state.search.seen_at, *look.pose[:2]) > APART
+        state.suspect = away and (
+            look.choice.lookalike or searching.had_twin(state.search, self.picture, look.pose)
+        )
+        state.probation = _PROBATION if look.score < _PROOF * state.proven else 0
+        state.pose, state.velocity = look.pose, (0.0, 0.0)
+        return look

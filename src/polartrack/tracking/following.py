@@ -6,7 +6,7 @@ from polartrack.choices import Method
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
 from polartrack.tracking import coasting, online, searching, templates, turning
-from polartrack.tracking.finding import Look
+from polartrack.tracking.finding import SCORE_MEMORY, Look
 from polartrack.tracking.frames import Picture
 from polartrack.tracking.state import State
 
@@ -14,6 +14,7 @@ _VELOCITY_RATE = 0.5
 _CONTESTED = 0.9
 """A look-alike with this share of the target's score makes it uncertain."""
 _LEARN_ABOVE = 0.3
+_SPIN_KEPT = 0.8
 
 
 def expected_pose(state: State, momentum: float) -> Pose:
@@ -34,32 +35,45 @@ def move(state: State, pose: Pose) -> None:
     state.velocity = (0.0, 0.0) if state.missed else step
 
 
+def miss(state: State) -> None:
+    """Count a frame without the target. Nothing is learned, and its pose stays."""
+    state.missed += 1
+    state.turn.spin *= _SPIN_KEPT
+
+
 def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     """Move to what was found, and learn from it as far as it can be trusted. Returns whether it is sure."""
     config, (findings, choice, score), last = model.config.tracking, look, state.pose
-    x = config.x
-    rate = config.size_rate * choice.candidate.fit ** x.get("fp", 1)
+    rate = config.size_rate * choice.candidate.fit
     cx, cy, w, h, angle = look.pose
     pose = Pose(cx, cy, last.w + rate * (w - last.w), last.h + rate * (h - last.h), angle)
-    if state.turns and config.log_polar:
-        alone = state.method == Method.RSINET
-        turn, growth = turning.measure(model, state.turn, findings.sight, pose, always=alone)
-        growth = growth if alone else growth ** x.get("fg", 0)
+    alone = state.method == Method.RSINET
+    due = alone or not state.turn.steady or state.turn.waited >= config.turn_every
+    if state.turns and config.log_polar and due:
+        turn, growth = turning.measure(model, state.turn, findings.sight, pose)
+        growth = growth if alone else 1.0  # the head's extent is the better one
         pose = Pose(cx, cy, pose.w * growth, pose.h * growth, angle + turn)
     move(state, pose)
     state.rivals = [rival.pose[:2] for rival in choice.rivals]
     contested = any(rival.score > _CONTESTED * score for rival in choice.rivals)
-    sure = score >= config.sure_above and not (contested or choice.lookalike or state.suspect)
+    sure = score >= config.sure_above and not (
+        contested or choice.lookalike or state.suspect or state.probation
+    )
 
-    if score >= x.get("learn", _LEARN_ABOVE) and not choice.lookalike:
+    if score >= _LEARN_ABOVE and not (choice.lookalike or state.probation):
         online.learn(model, state.online, findings.sight, findings.online, state.pose, bool(choice.rivals))
-    if state.method != Method.RSINET:
-        templates.follow_shape(state.template, state.pose, x.get("shape", 0.5))
+    if not alone:
+        templates.follow_shape(state.template, state.pose)
         if sure:
             templates.refresh(model, state.template, findings.sight, look.pose)
     if sure:
+        state.proven += SCORE_MEMORY * (score - state.proven)
         state.search = searching.refreshed(state.search, picture, state.pose)
-        if config.coast_frames and not (choice.rivals or state.missed) and abs(state.turn.spin) < 1:
+        if (
+            config.coast_frames
+            and not (choice.rivals or state.missed)
+            and abs(state.turn.spin) < turning.SPINNING
+        ):
             state.coast = coasting.start_coasting(picture, state.pose, score)
-    state.missed = 0
+    state.missed, state.cut, state.glimpse = 0, False, searching.glimpse(picture)
     return sure

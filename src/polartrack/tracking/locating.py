@@ -17,6 +17,8 @@ from polartrack.tracking.state import State
 
 _FILTER_ZOOM = 4
 _FILTER_PEAKS = 2
+_DENSE_SHARE = 0.3
+_MOST_SHIFT, _MOST_RATIO = 0.15, 1.33
 
 
 class Candidate(NamedTuple):
@@ -34,7 +36,6 @@ class Candidate(NamedTuple):
     fit: float
     nearness: float
     row: list[float] | None = None
-    parts: tuple = ()
 
 
 class Findings(NamedTuple):
@@ -61,12 +62,11 @@ def locate(model: Model, state: State, sight: Sight) -> Findings:
 
 
 def calibrate(model: Model, state: State, sight: Sight) -> None:
-    """Learn, on the first frame, how the user's box differs from the head's: looser, tighter or off-centre."""
-    given, k = state.pose, model.config.tracking.x.get("cal", 1)
+    """Learn on the first frame how the user's box differs from the head's: looser, tighter or off-centre."""
     seen = max(locate(model, state, sight).candidates, key=lambda item: item.nearness).pose
-    (x, y, w, h), (seen_x, seen_y, seen_w, seen_h) = (sight.window.box_of(pose)[0] for pose in (given, seen))
-    shifts = np.clip([(x - seen_x) / seen_w, (y - seen_y) / seen_h], -0.15, 0.15) * k
-    ratios = np.clip([w / seen_w, h / seen_h], 0.75, 1.33) ** k
+    given, found = (sight.window.box_of(pose)[0] for pose in (state.pose, seen))
+    shifts = ((given[:2] - found[:2]) / found[2:]).clip(-_MOST_SHIFT, _MOST_SHIFT)
+    ratios = (given[2:] / found[2:]).clip(1 / _MOST_RATIO, _MOST_RATIO)
     state.template.habit = (*shifts.tolist(), *ratios.tolist())
 
 
@@ -81,7 +81,7 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
 
     candidates, (across, down, wider, taller) = [], state.template.habit
     for row in rows.tolist():
-        cell, refined = int(row[0]), row[1]
+        cell, offline = int(row[0]), row[1]
         left, top, right, bottom = row[6], row[9], row[10], row[13]
         w, h = max(right - left, 1), max(bottom - top, 1)
         centre = window.to_frame((left + right) / 2 + across * w, (top + bottom) / 2 + down * h)
@@ -89,24 +89,13 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
         pose = Pose(*centre, w, h, window.angle)
         growth, stretch = padded_size(w, h) / padded_size(last.w, last.h), w * last.h / (h * last.w)
         penalty = math.exp(-config.change_penalty * (max(growth, 1 / growth) * max(stretch, 1 / stretch) - 1))
-        offline = refined
         if model.config.network.head.uncertainty:
             offline *= box_confidence(sum(row[2:6]) / 4, model.config.network.target_size)
-        d = config.x.get("dense", 0.3)
-        offline = (1 - d) * offline + d * dense.item(cell)
+        offline += _DENSE_SHARE * (dense.item(cell) - offline)
         learned = min(max(fine.item(cell), 0.0), 1.0)
         score = (1 - share) * offline + share * learned
         fit = (1 - share) * penalty * offline + share * learned
-        candidates.append(
-            Candidate(
-                pose,
-                score,
-                fit,
-                near.item(cell),
-                row,
-                (refined, dense.item(cell), learned, sum(row[2:6]) / 4),
-            )
-        )
+        candidates.append(Candidate(pose, score, fit, near.item(cell), row))
     scores = ((1 - share) * dense + share * fine).reshape(side, side)
     return Findings(sight, candidates, online, scores, model.head_stride)
 

@@ -75,7 +75,7 @@ def learn(
     state.peaks = [*state.peaks[1 - HISTORY :], float(scores.max())]
     state.since_sample += 1
     state.since_update += 1
-    if now < config.energy_gate * usual and not (urgent and config.x.get("ug", 0)):
+    if now < config.energy_gate * usual:
         return
     due = state.since_update >= (config.sample_every if urgent else config.update_every)
     if due or state.since_sample >= config.sample_every:

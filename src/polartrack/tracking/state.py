@@ -103,14 +103,14 @@ class SearchState:
 
     Attributes:
         scene: the whole frame, at `scale` frame pixels a pixel.
-        colours: of the target and of its surroundings.
+        core: the pixels in the middle of the target.
         queue: the next places, and `tried` the last ones, each as x, y and its coarse match.
     """
 
     scene: Array
     scale: float
     seen_at: Pose
-    colours: Array
+    core: Array
     age: int = 0
     queue: list[tuple[float, float, float]] = field(default_factory=list)
     tried: list[tuple[float, float, float]] = field(default_factory=list)
@@ -121,11 +121,14 @@ class State:
     """One target.
 
     Attributes:
+        glimpse: the last frame on which the network saw the target, much reduced.
         rivals: where look-alikes were on the last frame.
-        usual: the running mean of the score.
+        usual: the running mean of the score, and `proven` that of the sure frames alone.
         doubt: how far recent scores have fallen short, added up.
         missed: frames since the target was last seen.
+        cut: whether the scene changed as the target went.
         suspect: whether the object that is followed may be a look-alike.
+        probation: frames for which a weak find is still held against other places.
     """
 
     method: Method
@@ -135,13 +138,17 @@ class State:
     online: FilterState
     turn: TurnState
     search: SearchState
+    glimpse: Array
     coast: CoastState | None = None
     velocity: tuple[float, float] = (0.0, 0.0)
     rivals: list[tuple[float, float]] = field(default_factory=list)
     usual: float = 0.7
+    proven: float = 0.7
     doubt: float = 0.0
     missed: int = 0
+    cut: bool = False
     suspect: bool = False
+    probation: int = 0
     frame: int = 0
 
     @property

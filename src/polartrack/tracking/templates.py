@@ -10,7 +10,7 @@ from polartrack.tracking.state import TemplateState
 
 _EVERY = 4
 _RATE = 0.35
-_SHAPE_SHARE = 0.8
+_SHAPE_SHARE = 0.5
 
 
 def start_template(model: Model, sight: Sight, pose: Pose) -> TemplateState:
@@ -19,7 +19,7 @@ def start_template(model: Model, sight: Sight, pose: Pose) -> TemplateState:
     return TemplateState(first, list(first))
 
 
-def follow_shape(state: TemplateState, pose: Pose, _SHAPE_SHARE) -> None:
+def follow_shape(state: TemplateState, pose: Pose) -> None:
     """The head's boxes start from the template's shape, and would cling to the first frame's."""
     size, first = padded_size(pose.w, pose.h), state.first[-1][0].tolist()
     sides = [
@@ -31,11 +31,12 @@ def follow_shape(state: TemplateState, pose: Pose, _SHAPE_SHARE) -> None:
 
 def refresh(model: Model, state: TemplateState, sight: Sight, pose: Pose) -> None:
     """Count a frame that surely shows the target at `pose`, and blend in every few."""
-    share = model.config.tracking.recent_share
+    config, share = model.config.network.head, model.config.tracking.recent_share
     state.waited += 1
     if share and state.waited >= _EVERY:
         state.waited = 0
-        for index, recent in enumerate(_read(model, sight, pose)[: model.config.tracking.x.get("parts", 1)]):
+        # The detail map stays the first frame's: it sets the box's edges, whose errors would feed on themselves.
+        for index, recent in enumerate(_read(model, sight, pose)[: len(config.levels)]):
             wanted = share * recent + (1 - share) * state.first[index]
             state.blend[index] = state.blend[index] + _RATE * (wanted - state.blend[index])
 

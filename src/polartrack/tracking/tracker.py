@@ -61,6 +61,7 @@ class Tracker:
             online=online.start_filter(model, picture, sight, pose),
             turn=turning.start_turning(model, sight, pose),
             search=searching.start_search(picture, pose),
+            glimpse=searching.glimpse(picture),
         )
         if self.method != Method.RSINET:
             calibrate(model, self._state, sight)
@@ -81,17 +82,12 @@ class Tracker:
             return self._result(kept.score, Status.TRACKING, self._details)
 
         look, found = Finder(self.model, state, picture).find(expected)
-        self.debug = look.choice, getattr(state.turn, "debug", None)
         if found:
-            status = (
-                Status.TRACKING if following.follow(self.model, state, picture, look) else Status.UNCERTAIN
-            )
+            sure = following.follow(self.model, state, picture, look)
+            status = Status.TRACKING if sure else Status.UNCERTAIN
         else:
-            state.missed += 1
-            state.turn.spin *= 0.8
-            status = (
-                Status.UNCERTAIN if look.score >= config.sure_above and look.choice.lookalike else Status.LOST
-            )
+            following.miss(state)
+            status = Status.UNCERTAIN if look.is_lookalike(config) else Status.LOST
         self._details = look.findings.details(look.choice.candidate) if self.details else None
         return self._result(look.score, status, self._details)
 

@@ -1,10 +1,11 @@
 """RSI in tracking: the target's angle and scale, measured against the first frame and a recent one.
 
-The recent reference is precise but would drift; the first frame and the head's turn cannot drift, and
-correct it as far as they can be trusted.
+The recent reference is precise but would drift. The first frame's log-polar view and the tilt cannot drift,
+and correct it as far as they can be trusted.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,32 @@ from polartrack.geometry import Pose
 from polartrack.runtime import Model
 from polartrack.tracking.sight import Sight
 from polartrack.tracking.state import TurnState
+
+SPINNING = 1.0
+"""Degrees a frame."""
+_RECENT_MATCHES, _FIRST_MATCHES = (0.2, 0.5), (0.3, 0.75)
+"""The matches between which a reference's trust rises from 0 to 1."""
+_WIDEST_SPREAD = 6.0
+_FIRST_ANGLE_GAIN, _FIRST_SCALE_GAIN, _SCALE_GAIN = 0.7, 0.3, 0.7
+_RENEW_BELOW = 0.85
+_RIGHTING, _RIGHTING_REACH = 2.85, 60
+"""The greatest pull back to the first box's tilt, in degrees a frame, and the lean at which it ends."""
+_SPIN_GAIN, _SPIN_KEPT, _SPIN_FRICTION = 0.28, 0.98, 0.15
+_STEADY_TURN = 3.0
+
+
+class _Shift(NamedTuple):
+    """A row of the `turn` graph."""
+
+    growth: float
+    angle: float
+    growth_spread: float
+    angle_spread: float
+    match: float
+
+    def trust(self, low: float, high: float) -> float:
+        sharpness = min(1, (_WIDEST_SPREAD / self.angle_spread) ** 4)
+        return min(max((self.match - low) / (high - low), 0), 1) * sharpness
 
 
 def start_turning(model: Model, sight: Sight, pose: Pose) -> TurnState:
@@ -26,35 +53,28 @@ def lean(state: TurnState, angle: float) -> float:
     return (angle - state.first_angle + 180) % 360 - 180
 
 
-def measure(model: Model, state: TurnState, sight: Sight, pose: Pose, always: bool) -> tuple[float, float]:
+def measure(model: Model, state: TurnState, sight: Sight, pose: Pose) -> tuple[float, float]:
     """The degrees from the crop's tilt to the target's, and how much larger than `pose` the target is."""
-    config = model.config.tracking
-    x = config.x
-    if not always and state.steady and state.waited < config.turn_every:
-        return 0.0, 1.0
-    frames, state.waited = state.waited, 0
-    box = sight.window.box_of(pose)
+    config, box = model.config.tracking, sight.window.box_of(pose)
     view, _, rows, tilt = model.turn(sight.crop, sight.leaning, box, state.references, state.upright)
-    turn = tilt.item()
-    first, recent = rows.tolist()
+    first, recent = (_Shift(*row) for row in rows.tolist())
+    anchored, linked = first.trust(*_FIRST_MATCHES), recent.trust(*_RECENT_MATCHES)
+    frames, state.waited = min(state.waited, config.turn_every + 1), 0
 
-    def trust(row, lo, hi):
-        return min(max((row[4] - lo) / (hi - lo), 0), 1) * min(1, (x.get("sp", 6) / row[3]) ** 4)
+    growth = linked * (recent.growth + state.growth)
+    growth += _FIRST_SCALE_GAIN * anchored * (first.growth - growth)
+    angle = turned = linked * (recent.angle + state.offset)
+    angle += (1 - (1 - config.turn_gain) ** frames) * (tilt.item() - angle)
+    angle += _FIRST_ANGLE_GAIN * anchored * (first.angle - angle)
+    # Most things stay upright, and the ground or a shadow can turn round them. So a slight lean that
+    # the first frame does not confirm is pulled back.
+    leaning = lean(state, pose.angle + angle) / _RIGHTING_REACH
+    if abs(leaning) < 1 and abs(state.spin) < 1.5 * SPINNING:
+        angle -= _RIGHTING * frames * (1 - anchored) * math.sin(math.pi * leaning)
 
-    t1 = trust(recent, x.get("rlo", 0.2), x.get("rhi", 0.5))
-    t0 = trust(first, x.get("lo", 0.3), x.get("hi", 0.75))
-    angle = moved = t1 * (recent[1] + state.offset)
-    growth = t1 * (recent[0] + state.growth)
-    angle += (1 - (1 - config.turn_gain) ** frames) * (turn - angle)
-    angle += x.get("g0", 0.7) * t0 * (first[1] - angle)
-    growth += x.get("s0", 0.3) * t0 * (first[0] - growth)
-    leaning = lean(state, pose.angle + angle)
-    if abs(leaning) < 60 and abs(state.spin) < 1.5:
-        angle -= min(1, x.get("leak", 0.15) * frames) * (1 - t0) * math.sin(math.radians(3 * leaning)) * 19
-    if recent[4] < x.get("key", 0.85):
+    if recent.match < _RENEW_BELOW:
         state.references[1], state.offset, state.growth = view, angle, growth
-    spin = state.spin + (x.get("sg", 0.25) * moved + x.get("si", 0.3) * (angle - moved)) / frames
-    state.spin = math.copysign(max(0, abs(spin) * x.get("decay", 0.98) - x.get("fr", 0.15) * frames), spin)
-    state.steady = abs(state.spin) < 0.5 and abs(moved) < 3 and recent[4] > 0.5
-    state.debug = (first, recent, turn)
-    return angle, math.exp(growth * x.get("sr", 0.7))
+    spin = state.spin + _SPIN_GAIN * angle / frames
+    state.spin = math.copysign(max(0, _SPIN_KEPT * abs(spin) - _SPIN_FRICTION * frames), spin)
+    state.steady = abs(state.spin) < SPINNING / 2 and abs(turned) < _STEADY_TURN and linked == 1
+    return angle, math.exp(_SCALE_GAIN * growth)

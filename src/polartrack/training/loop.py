@@ -70,6 +70,8 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
     if not saved and (run / WEIGHTS).exists():
         raise InputError(f"{run} holds a model: choose another folder")
     if saved and saved.step == schedule.steps:
+        if accelerator.is_main_process:  # the tracking settings may be new
+            write_checkpoint(run, saved._replace(recipe=recipe))
         return accelerator.is_main_process
     library = Library(recipe.sources, data, recipe.network.target_size)
 
