@@ -167,11 +167,11 @@ class TrackingConfig(Settings):
 
     retry_below: float = Field(0.7, ge=0, le=1)
     """Share of its usual score under which the target is looked for again in other crops."""
-    lost_below: float = 0.15
+    lost_below: float = 0.28
     """A target whose score stays under this is lost."""
     sure_above: float = 0.4
     """The score of status `tracking`."""
-    found_above: float = 0.45
+    found_above: float = 0.39
     """The score that a place far from the last one needs to end a search."""
 
 

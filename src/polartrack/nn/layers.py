@@ -61,10 +61,13 @@ def sample(features: Tensor, points: Tensor) -> Tensor:
     side = int(features.shape[-1])
     if torch.onnx.is_in_onnx_export() and side <= _SMALL_MAP:
         # ONNX Runtime's GridSample goes channel by channel; on a small map one matrix product is far faster.
-        places = points.reshape(points.shape[0], -1, 2).permute(2, 0, 1)[..., None]
-        across, down = F.relu(1 - (places - torch.arange(side)).abs()).unbind()
-        weights = (down[..., None] @ across[:, :, None]).flatten(2).transpose(1, 2)
-        return (features.flatten(2) @ weights).reshape(*features.shape[:2], *points.shape[1:3])
+        count = int(features.shape[0])
+        hats = F.relu(1 - (points.reshape(count, -1, 2, 1, 1) - torch.arange(side)).abs())
+        across, down = hats.split(1, 2)
+        weights = (down.reshape(count, -1, 1, side, 1) @ across).reshape(count, -1, side * side)
+        return (features.flatten(2) @ weights.transpose(1, 2)).reshape(
+            *features.shape[:2], *points.shape[1:3]
+        )
     grid = points * (2 / (side - 1)) - 1
     return F.grid_sample(features, grid.to(features.dtype), align_corners=True)
 

@@ -28,8 +28,8 @@ class Shift(NamedTuple):
 class LogPolarRegressor(nn.Module):
     """Three convolutions, circular in the angle, then the expected shift under their correlation."""
 
-    radii: Tensor
-    directions: Tensor
+    spokes: Tensor
+    extents: Tensor
     diagonals: Tensor
     shifts: Tensor
 
@@ -49,10 +49,12 @@ class LogPolarRegressor(nn.Module):
         self.steps = (math.log(config.outer_radius / config.inner_radius) / config.rings, 360 / angles)
 
         rings = torch.arange(_OVERSAMPLING * config.rings) / _OVERSAMPLING
-        self.register_buffer("radii", config.inner_radius * (rings * self.steps[0]).exp(), persistent=False)
+        radii = config.inner_radius * (rings * self.steps[0]).exp()
         # Sampling past a full turn, by the layers' reach, pads them all circularly at once.
         around = torch.arange(-5, _OVERSAMPLING * angles + 4) * (2 * math.pi / angles / _OVERSAMPLING)
-        self.register_buffer("directions", torch.stack([around.cos(), around.sin()], 1), persistent=False)
+        spokes = radii[:, None, None] * torch.stack([around.cos(), around.sin()], 1)
+        self.register_buffer("spokes", F.pad(spokes, (0, 1), value=1), persistent=False)
+        self.register_buffer("extents", spokes.abs().permute(2, 0, 1).contiguous(), persistent=False)
         turns = torch.arange(-(angles // 8), angles // 8 + 1)
         apart = torch.arange(angles) - torch.arange(angles)[:, None]
         diagonals = (apart.flatten()[:, None] - turns) % angles == 0
@@ -65,13 +67,12 @@ class LogPolarRegressor(nn.Module):
 
         Returns (B, 4, rings, angles): the colours, and how far inside the box each sample is.
         """
-        box = box[:, None, None]
-        offsets = self.radii[:, None, None] * self.directions * padded_size(box[..., 2:3], box[..., 3:])
-        radians = angle * (math.pi / 180)
-        cos, sin = radians.cos(), radians.sin()
-        turned = offsets.flatten(1, 2) @ torch.stack([cos, sin, -sin, cos], 1).reshape(-1, 2, 2)
-        colours = sample(image, turned.reshape(offsets.shape) + box[..., :2])
-        across, down = (offsets / box[..., 2:]).abs().unbind(-1)
+        size, radians = padded_size(box[:, 2:3], box[:, 3:]), angle[:, None] * (math.pi / 180)
+        cos, sin = size * radians.cos(), size * radians.sin()
+        placing = torch.cat([cos, sin, -sin, cos, box[:, :2]], 1).reshape(-1, 3, 2)
+        shape = (-1, *self.spokes.shape[:2])
+        colours = sample(image, (self.spokes.flatten(0, 1) @ placing).reshape(*shape, 2))
+        across, down = (self.extents * (size / box[:, 2:])[..., None, None]).unbind(1)
         inside = (4 - 8 * torch.maximum(across, down)).clamp(-1, 1)
         return torch.cat([colours, inside[:, None]], 1)
 

@@ -63,6 +63,6 @@ def pool(
 
 
 def _max_then_origin(features: Tensor, places: Tensor, origin: Tensor) -> Tensor:
+    places = torch.cat([places, origin[:, :, None, None].expand(-1, -1, 1, int(places.shape[3]), -1)], 2)
     values = sample(features, places.flatten(2, 3))
-    pooled = values.reshape(*values.shape[:3], *places.shape[2:4]).max(-1).values
-    return torch.cat([pooled, sample(features, origin[:, :, None])], -1)
+    return values.reshape(*values.shape[:3], *places.shape[2:4]).max(-1).values

@@ -19,15 +19,15 @@ SCORE_MEMORY = 0.1
 # Second looks: their changes, and by how much each must beat the first.
 _OTHER_TILT, _TILT_MARGIN = 35, 0.08
 _WIDER, _WIDER_MARGIN = 1.4, 0.05
+_MIDDLING, _WIDER_EVERY = 0.6, 5
 _TILTED, _THIN = 15, 3.5
 """A target that leans by so many degrees, or has such an aspect, may have turned since the last frame."""
 _OFF_CENTRE = 0.8
-_SAME_SCENE = 0.5
 
-_FAIR, _MOST_DOUBT, _LEAST = 0.2, 0.4, 0.07
-"""Scores under `_FAIR` add up to doubt. Until there is too much, anything above `_LEAST` is followed."""
-_PATIENCE, _RETURN_SCORE, _CUT_SCORE = 10, 0.3, 0.35
-"""Over `_PATIENCE` missed frames, the score that a target needs in its old place rises to `_RETURN_SCORE`."""
+_MOST_DOUBT, _LEAST = 0.5, 0.07
+"""Shortfalls of the score add up to doubt. Until there is too much, anything above `_LEAST` is followed."""
+_PATIENCE = 10
+"""After so many missed frames, the target's old place is looked at on every other frame only."""
 _HIDDEN_FRAMES = 8
 """How long a look-alike is passed over while the target may be behind something."""
 _PROBATION, _PROOF, _BETTER = 30, 0.8, 0.1
@@ -61,18 +61,27 @@ class Finder:
 
     def find(self, expected: Pose) -> tuple[Look, bool]:
         """The best look, and whether it shows the target."""
-        state = self.state
+        state, config = self.state, self.config
         if state.missed > _PATIENCE and state.frame % 2:
             return self._search()
-        look = self._checked(self._look(expected)) if state.missed else self._best_nearby(expected)
+        look = self._look(expected) if state.missed else self._best_nearby(expected)
+        if state.missed or look.score < config.sure_above:
+            look = self._checked(look)
+        state.doubt = min(max(state.doubt + config.lost_below - look.score, 0), 1.5 * _MOST_DOUBT)
         if not state.missed and (better := self._better(look)):
             return better, True
-        if look.is_lookalike(self.config):
+        jumped = distance(expected, *look.pose[:2]) > APART
+        if (
+            jumped
+            and look.score >= config.sure_above
+            and searching.had_twin(state.search, self.picture, look.pose)
+        ):
+            look = look._replace(choice=look.choice._replace(lookalike=True))
+        if look.is_lookalike(config):
             if state.missed < _HIDDEN_FRAMES:
                 state.rivals = [rival.pose[:2] for rival in (look.choice.candidate, *look.choice.rivals)]
                 return look, False
             state.suspect = True
-        state.doubt = min(max(state.doubt + _FAIR - look.score, 0), 2 * _MOST_DOUBT)
         if look.score >= self._needed(look):
             return look, True
         if state.missed and (far := self._search())[1]:
@@ -89,13 +98,16 @@ class Finder:
         """Where the score drops, the scene may have been cut, or the target jumped, turned or grown."""
         state, best = self.state, self._look(expected)
         if best.score < self.config.retry_below * state.usual:
-            if state.glimpse @ searching.glimpse(self.picture) < _SAME_SCENE:
+            if searching.is_cut(state.glimpse, self.picture):
                 state.cut = True
-                return self._checked(best)
+                return best
             bar = best.score
             for guess, margin in self._guesses(expected, best):
                 if (other := self._look(guess)).score - margin > bar:
                     best, bar = other, other.score - margin
+        elif best.score < _MIDDLING and state.frame % _WIDER_EVERY == 0:  # the box may have sunk into a part
+            wider = self._look(best.pose._replace(w=_WIDER * expected.w, h=_WIDER * expected.h))
+            best = wider if wider.score - _WIDER_MARGIN > best.score else best
         state.usual += SCORE_MEMORY * (best.score - state.usual)
         return best
 
@@ -109,19 +121,19 @@ class Finder:
         return [*guesses, (expected._replace(w=_WIDER * w, h=_WIDER * h), _WIDER_MARGIN)]
 
     def _checked(self, look: Look) -> Look:
-        """After a gap, a match counts only as far as it has the target's colours."""
-        share = likeness(self.state.search.core, core(self.picture, look.pose))
+        """A weak match, or one after a gap, counts only as far as it has the target's colours."""
+        seen = core(self.picture, look.pose)
+        share = max(likeness(known, seen) for known in self.state.search.cores)
         return look._replace(score=share * look.score)
 
     def _needed(self, look: Look) -> float:
-        """The score that the target needs: little just after it was seen, and more with time and distance."""
+        """The score that the target needs: little at first, and more with doubt and distance."""
         state, config = self.state, self.config
         if state.cut:
-            return config.found_above if state.missed else _CUT_SCORE
-        if not state.missed:
-            return config.lost_below if state.doubt > _MOST_DOUBT else _LEAST
-        late = config.found_above + (_RETURN_SCORE - config.found_above) * look.choice.candidate.nearness
-        return config.lost_below + (late - config.lost_below) * min(1, state.missed / _PATIENCE)
+            return config.found_above
+        if state.doubt <= _MOST_DOUBT:
+            return _LEAST
+        return config.found_above + (config.lost_below - config.found_above) * look.choice.candidate.nearness
 
     def _better(self, followed: Look) -> Look | None:
         """While the object that is followed is in doubt: the target, if it is seen elsewhere."""
@@ -133,8 +145,9 @@ class Finder:
                 return self._accept(look)
         if state.probation:
             state.probation = 0 if followed.score >= _PROOF * state.proven else state.probation - 1
-            least = max(followed.score + _BETTER, self.config.found_above)
-            if state.probation and (look := self._far()).score >= least:
+        if state.probation or state.doubt > _MOST_DOUBT / 4:
+            look = self._far()
+            if look.score >= max(followed.score + _BETTER, self.config.found_above):
                 return self._accept(look)
         return None
 
@@ -162,5 +175,5 @@ class Finder:
             look.choice.lookalike or searching.had_twin(state.search, self.picture, look.pose)
         )
         state.probation = _PROBATION if look.score < _PROOF * state.proven else 0
-        state.pose, state.velocity = look.pose, (0.0, 0.0)
+        state.pose, state.velocity, state.doubt = look.pose, (0.0, 0.0), 0.0
         return look

@@ -6,8 +6,10 @@ from polartrack.choices import Method
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
 from polartrack.tracking import coasting, online, searching, templates, turning
+from polartrack.tracking.choosing import APART, distance
 from polartrack.tracking.finding import SCORE_MEMORY, Look
 from polartrack.tracking.frames import Picture
+from polartrack.tracking.sight import window_round
 from polartrack.tracking.state import State
 
 _VELOCITY_RATE = 0.5
@@ -15,6 +17,7 @@ _CONTESTED = 0.9
 """A look-alike with this share of the target's score makes it uncertain."""
 _LEARN_ABOVE = 0.3
 _SPIN_KEPT = 0.8
+_CONVINCING = 0.8
 
 
 def expected_pose(state: State, momentum: float) -> Pose:
@@ -46,7 +49,8 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     config, (findings, choice, score), last = model.config.tracking, look, state.pose
     rate = config.size_rate * choice.candidate.fit
     cx, cy, w, h, angle = look.pose
-    pose = Pose(cx, cy, last.w + rate * (w - last.w), last.h + rate * (h - last.h), angle)
+    zoom = findings.sight.window.scale / window_round(model, last).scale  # of a wider second look
+    pose = Pose(cx, cy, rate * w + (1 - rate) * zoom * last.w, rate * h + (1 - rate) * zoom * last.h, angle)
     alone = state.method == Method.RSINET
     due = alone or not state.turn.steady or state.turn.waited >= config.turn_every
     if state.turns and config.log_polar and due:
@@ -54,7 +58,13 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
         growth = growth if alone else 1.0  # the head's extent is the better one
         pose = Pose(cx, cy, pose.w * growth, pose.h * growth, angle + turn)
     move(state, pose)
-    state.rivals = [rival.pose[:2] for rival in choice.rivals]
+    # Only an object seen beside a convincing target is known to be another one.
+    convincing = score >= _CONVINCING * state.proven
+    state.rivals = [
+        rival.pose[:2]
+        for rival in choice.rivals
+        if convincing or any(distance(rival.pose, *known) < APART for known in state.rivals)
+    ]
     contested = any(rival.score > _CONTESTED * score for rival in choice.rivals)
     sure = score >= config.sure_above and not (
         contested or choice.lookalike or state.suspect or state.probation
@@ -68,6 +78,7 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
             templates.refresh(model, state.template, findings.sight, look.pose)
     if sure:
         state.proven += SCORE_MEMORY * (score - state.proven)
+    if sure and convincing:
         state.search = searching.refreshed(state.search, picture, state.pose)
         if (
             config.coast_frames

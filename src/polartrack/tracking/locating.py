@@ -18,6 +18,7 @@ from polartrack.tracking.state import State
 _FILTER_ZOOM = 4
 _FILTER_PEAKS = 2
 _DENSE_SHARE = 0.3
+_PEAK_SHARE, _PEAK_GAIN = 0.2, 1.5
 _MOST_SHIFT, _MOST_RATIO = 0.15, 1.33
 
 
@@ -79,15 +80,22 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
     prior = (share * fine + config.window_share * near.reshape(1, -1)) / (1 - share)
     dense, rows = model.locate(prior, *sight.maps, *state.template.blend)
 
+    scores = ((1 - share) * dense + share * fine).reshape(side, side)
     candidates, (across, down, wider, taller) = [], state.template.habit
     for row in rows.tolist():
         cell, offline = int(row[0]), row[1]
         left, top, right, bottom = row[6], row[9], row[10], row[13]
         w, h = max(right - left, 1), max(bottom - top, 1)
-        centre = window.to_frame((left + right) / 2 + across * w, (top + bottom) / 2 + down * h)
+        x, y = (left + right) / 2 + across * w, (top + bottom) / 2 + down * h
         w, h = w * wider * window.scale, h * taller * window.scale
-        pose = Pose(*centre, w, h, window.angle)
         growth, stretch = padded_size(w, h) / padded_size(last.w, last.h), w * last.h / (h * last.w)
+        # A box that swells over a neighbour, or shrinks to what is not hidden, is off-centre. The peak is not.
+        change = abs(math.log(w / last.w)) + abs(math.log(h / last.h))
+        pull = min(_PEAK_SHARE + _PEAK_GAIN * change, 0.8)
+        line, column = divmod(cell, side)
+        x += pull * (model.head_stride * summit(scores[line], column) - x)
+        y += pull * (model.head_stride * summit(scores[:, column], line) - y)
+        pose = Pose(*window.to_frame(x, y), w, h, window.angle)
         penalty = math.exp(-config.change_penalty * (max(growth, 1 / growth) * max(stretch, 1 / stretch) - 1))
         if model.config.network.head.uncertainty:
             offline *= box_confidence(sum(row[2:6]) / 4, model.config.network.target_size)
@@ -96,7 +104,6 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
         score = (1 - share) * offline + share * learned
         fit = (1 - share) * penalty * offline + share * learned
         candidates.append(Candidate(pose, score, fit, near.item(cell), row))
-    scores = ((1 - share) * dense + share * fine).reshape(side, side)
     return Findings(sight, candidates, online, scores, model.head_stride)
 
 

@@ -14,43 +14,50 @@ from polartrack.tracking.state import SearchState
 _THUMBNAIL_TARGET = 8
 """The target's size in the coarse picture, unless that would exceed `_THUMBNAIL_AREA`."""
 _THUMBNAIL_AREA = 30_000
-_GLIMPSE = 8
+_GLIMPSE, _SAME_SCENE = 8, 0.45
 _SCENE_EVERY = 10
 _PLACES_PER_PASS = 4
 _TRIED_KEPT = 24
 _CHANGED = 0.2
 """A rise of the coarse match that makes a place worth trying again."""
-_TWIN_MATCH = 0.85
+_TWIN_THERE, _TWIN_ANYWHERE = 0.8, 0.92
+"""The match that shows a twin in the same place, and in any other, where chance has more tries."""
+_LEAST_TWIN = 4
+"""Anything smaller than this in the coarse picture matches by chance."""
 
 
 def start_search(picture: Picture, pose: Pose) -> SearchState:
     """Remember the scene in which the target is at `pose`."""
     area = picture.format.width * picture.format.height
     scale = max(pose.size / _THUMBNAIL_TARGET, math.sqrt(area / _THUMBNAIL_AREA), 1)
-    return SearchState(picture.thumbnail(scale), scale, pose, core(picture, pose))
+    return SearchState(picture.thumbnail(scale), scale, pose, [core(picture, pose)] * 2)
 
 
 def refreshed(state: SearchState, picture: Picture, pose: Pose) -> SearchState:
     """The state after a frame that surely shows the target."""
     if state.age >= _SCENE_EVERY:
-        return start_search(picture, pose)
-    return SearchState(state.scene, state.scale, state.seen_at, state.core, state.age + 1)
+        new = start_search(picture, pose)
+        return replace(new, cores=[state.cores[0], new.cores[1]])
+    return SearchState(state.scene, state.scale, state.seen_at, state.cores, state.age + 1)
 
 
 def glimpse(picture: Picture) -> np.ndarray:
-    """The whole frame in a few numbers, whose product with another frame's is their correlation."""
+    """The whole frame in a few pixels."""
     width, height = picture.format.width, picture.format.height
-    fine = picture.stretched(Pose(width / 2, height / 2, width, height), 3 * _GLIMPSE)
-    values = cv2.resize(fine, (_GLIMPSE, _GLIMPSE), interpolation=cv2.INTER_AREA).astype(np.float32).ravel()
-    values -= values.mean()
-    return values / (math.sqrt(values @ values) + 1)
+    fine = picture.stretched(Pose(width / 2, height / 2, width, height), 2 * _GLIMPSE)
+    return cv2.resize(fine, (_GLIMPSE, _GLIMPSE))
+
+
+def is_cut(last: np.ndarray, picture: Picture) -> bool:
+    """Whether a frame shows another scene than an earlier glimpse did."""
+    return cv2.matchTemplate(glimpse(picture), last, cv2.TM_CCOEFF_NORMED).item() < _SAME_SCENE
 
 
 def next_place(state: SearchState, picture: Picture, reach: float) -> tuple[float, float]:
     """The best place not yet tried. A crop there covers `reach` frame pixels each way."""
     if not state.queue:
         scene, (_, _, w, h) = picture.thumbnail(state.scale), state.seen_at.box()
-        colours = colour_map(state.core, scene, w / state.scale, h / state.scale)
+        colours = colour_map(np.vstack(state.cores), scene, w / state.scale, h / state.scale)
         matches = _matches(state, scene, 1.3) + 2 * colours
         untried = matches.copy()
         for x, y, match in state.tried:
@@ -70,9 +77,12 @@ def next_place(state: SearchState, picture: Picture, reach: float) -> tuple[floa
 
 def had_twin(state: SearchState, picture: Picture, found: Pose) -> bool:
     """Whether what was found was already in the scene, somewhere else than the target."""
+    if found.size < _LEAST_TWIN * state.scale:
+        return False
     matches = _matches(replace(state, scene=picture.thumbnail(state.scale), seen_at=found), state.scene, 0.9)
     matches[_around(state, state.seen_at[:2], max(state.seen_at.w, state.seen_at.h) * 0.6)] = -np.inf
-    return bool(matches.max() > _TWIN_MATCH)
+    there = matches[_around(state, found[:2], found.size / 2)]
+    return bool(matches.max() > _TWIN_ANYWHERE or there.max(initial=-1) > _TWIN_THERE)
 
 
 def _matches(state: SearchState, scene: np.ndarray, span: float) -> np.ndarray:

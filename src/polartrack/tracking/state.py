@@ -31,7 +31,7 @@ def _fetch(key: str, info: ValidationInfo) -> np.ndarray:
     return file.get_tensor(key).copy()
 
 
-Array = Annotated[np.ndarray, PlainSerializer(_store), PlainValidator(_fetch)]
+Array = Annotated[np.ndarray, PlainValidator(_fetch), PlainSerializer(_store)]
 
 
 @dataclass
@@ -103,14 +103,14 @@ class SearchState:
 
     Attributes:
         scene: the whole frame, at `scale` frame pixels a pixel.
-        core: the pixels in the middle of the target.
+        cores: the pixels in the middle of the target, on the first frame and in `scene`.
         queue: the next places, and `tried` the last ones, each as x, y and its coarse match.
     """
 
     scene: Array
     scale: float
     seen_at: Pose
-    core: Array
+    cores: list[Array]
     age: int = 0
     queue: list[tuple[float, float, float]] = field(default_factory=list)
     tried: list[tuple[float, float, float]] = field(default_factory=list)

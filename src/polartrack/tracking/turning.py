@@ -76,5 +76,5 @@ def measure(model: Model, state: TurnState, sight: Sight, pose: Pose) -> tuple[f
         state.references[1], state.offset, state.growth = view, angle, growth
     spin = state.spin + _SPIN_GAIN * angle / frames
     state.spin = math.copysign(max(0, _SPIN_KEPT * abs(spin) - _SPIN_FRICTION * frames), spin)
-    state.steady = abs(state.spin) < SPINNING / 2 and abs(turned) < _STEADY_TURN and linked == 1
+    state.steady = abs(state.spin) < SPINNING / 2 and abs(turned) < _STEADY_TURN and linked > 0.5
     return angle, math.exp(_SCALE_GAIN * growth)
