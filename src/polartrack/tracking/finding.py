@@ -12,7 +12,6 @@ from polartrack.tracking.frames import Picture
 from polartrack.tracking.locating import Findings, locate
 from polartrack.tracking.sight import see, window_round
 from polartrack.tracking.state import State
-from polartrack.tracking.turning import lean
 
 SCORE_MEMORY = 0.1
 
@@ -33,7 +32,7 @@ _HIDDEN_FRAMES = 8
 _PROBATION, _PROOF, _BETTER = 30, 0.8, 0.1
 """A find with under `_PROOF` of the proven score is uncertain for so many frames, and a better one wins."""
 _SEARCH_REACH, _PROMISING = 0.3, 0.6
-_UPRIGHT_AFTER, _HOME_EVERY = 60, 4
+_FIRST_POSE_AFTER, _HOME_EVERY = 60, 4
 
 
 class Look(NamedTuple):
@@ -113,7 +112,7 @@ class Finder:
 
     def _guesses(self, expected: Pose, first: Look) -> list[tuple[Pose, float]]:
         (_, _, w, h, angle), (cx, cy, *_), guesses = expected, first.pose, []
-        agile = abs(lean(self.state.turn, angle)) > _TILTED or max(w / h, h / w) > _THIN
+        agile = abs(self.state.lean(angle)) > _TILTED or max(w / h, h / w) > _THIN
         if agile and self.state.turns and self.config.log_polar:
             guesses = [(Pose(cx, cy, w, h, angle + way * _OTHER_TILT), _TILT_MARGIN) for way in (-1, 1)]
         if first.choice.candidate.nearness < _OFF_CENTRE:
@@ -156,10 +155,14 @@ class Finder:
         return (self._accept(look), True) if look.score >= self.config.found_above else (look, False)
 
     def _far(self) -> Look:
-        """Try the next place of the whole frame, at the size that the target last surely had."""
+        """Try the next place of the whole frame, in the pose that the target last surely had.
+
+        That pose may have been a mistake, so some tries have the first one.
+        """
         state, guess = self.state, self.state.search.seen_at
-        if state.missed > _UPRIGHT_AFTER and state.frame % 2:
-            guess = guess._replace(angle=guess.angle - lean(state.turn, guess.angle))
+        shrunk = guess.size < state.first.size / 2
+        if (shrunk or state.missed > _FIRST_POSE_AFTER) and state.frame % 3 == 0:
+            guess = state.first
         window = window_round(self.model, guess)
         cx, cy = searching.next_place(state.search, self.picture, _SEARCH_REACH * window.side * window.scale)
         look = self._look(guess._replace(cx=cx, cy=cy))
@@ -171,9 +174,8 @@ class Finder:
         """Go over to a find."""
         state = self.state
         away = distance(state.search.seen_at, *look.pose[:2]) > APART
-        state.suspect = away and (
-            look.choice.lookalike or searching.had_twin(state.search, self.picture, look.pose)
-        )
+        known = any(distance(look.pose, *rival) < APART for rival in state.rivals)
+        state.suspect = away and (known or searching.had_twin(state.search, self.picture, look.pose))
         state.probation = _PROBATION if look.score < _PROOF * state.proven else 0
         state.pose, state.velocity, state.doubt = look.pose, (0.0, 0.0), 0.0
         return look

@@ -54,7 +54,7 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     alone = state.method == Method.RSINET
     due = alone or not state.turn.steady or state.turn.waited >= config.turn_every
     if state.turns and config.log_polar and due:
-        turn, growth = turning.measure(model, state.turn, findings.sight, pose)
+        turn, growth = turning.measure(model, state, findings.sight, pose)
         growth = growth if alone else 1.0  # the head's extent is the better one
         pose = Pose(cx, cy, pose.w * growth, pose.h * growth, angle + turn)
     move(state, pose)

@@ -57,7 +57,6 @@ class TurnState:
     Attributes:
         references: log-polar views of the first frame and of a recent one.
         upright: the tilt's view of the first frame.
-        first_angle: the first box's tilt.
         offset: degrees by which the target was further turned than the recent view was sampled.
         growth: the log of how much larger it was.
         spin: degrees a frame.
@@ -67,7 +66,6 @@ class TurnState:
 
     references: Array
     upright: Array
-    first_angle: float
     offset: float = 0.0
     growth: float = 0.0
     spin: float = 0.0
@@ -133,6 +131,7 @@ class State:
 
     method: Method
     format: FrameFormat
+    first: Pose
     pose: Pose
     template: TemplateState
     online: FilterState
@@ -155,6 +154,10 @@ class State:
     def turns(self) -> bool:
         """Whether the method measures rotation."""
         return self.method != Method.RPTPP
+
+    def lean(self, angle: float) -> float:
+        """Degrees from the first box's tilt to `angle`, the short way round."""
+        return (angle - self.first.angle + 180) % 360 - 180
 
 
 def save_state(state: State, fingerprint: str, path: Path) -> None:

@@ -56,6 +56,7 @@ class Tracker:
         self._state = State(
             method=self.method,
             format=picture.format,
+            first=pose,
             pose=pose,
             template=templates.start_template(model, sight, pose),
             online=online.start_filter(model, picture, sight, pose),
@@ -103,7 +104,7 @@ class Tracker:
     def _result(self, score: float, status: Status, details: Details | None = None) -> Result:
         state = self._started()
         pose = state.pose
-        return Result(pose.box(), pose.polygon(), pose.angle - state.turn.first_angle, score, status, details)
+        return Result(pose.box(), pose.polygon(), pose.angle - state.first.angle, score, status, details)
 
     def _started(self) -> State:
         if self._state is None:

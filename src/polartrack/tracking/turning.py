@@ -12,7 +12,7 @@ import numpy as np
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
 from polartrack.tracking.sight import Sight
-from polartrack.tracking.state import TurnState
+from polartrack.tracking.state import State, TurnState
 
 SPINNING = 1.0
 """Degrees a frame."""
@@ -45,17 +45,12 @@ def start_turning(model: Model, sight: Sight, pose: Pose) -> TurnState:
     """Keep the first frame as both references."""
     nothing = (np.zeros(shape, np.float32) for shape in model.turn.input_shapes[3:])
     view, upright, _, _ = model.turn(sight.crop, sight.leaning, sight.window.box_of(pose), *nothing)
-    return TurnState(np.stack([view, view]), upright, pose.angle)
+    return TurnState(np.stack([view, view]), upright)
 
 
-def lean(state: TurnState, angle: float) -> float:
-    """Degrees from the first box's tilt to `angle`, the short way round."""
-    return (angle - state.first_angle + 180) % 360 - 180
-
-
-def measure(model: Model, state: TurnState, sight: Sight, pose: Pose) -> tuple[float, float]:
+def measure(model: Model, target: State, sight: Sight, pose: Pose) -> tuple[float, float]:
     """The degrees from the crop's tilt to the target's, and how much larger than `pose` the target is."""
-    config, box = model.config.tracking, sight.window.box_of(pose)
+    config, state, box = model.config.tracking, target.turn, sight.window.box_of(pose)
     view, _, rows, tilt = model.turn(sight.crop, sight.leaning, box, state.references, state.upright)
     first, recent = (_Shift(*row) for row in rows.tolist())
     anchored, linked = first.trust(*_FIRST_MATCHES), recent.trust(*_RECENT_MATCHES)
@@ -68,7 +63,7 @@ def measure(model: Model, state: TurnState, sight: Sight, pose: Pose) -> tuple[f
     angle += _FIRST_ANGLE_GAIN * anchored * (first.angle - angle)
     # Most things stay upright, and the ground or a shadow can turn round them. So a slight lean that
     # the first frame does not confirm is pulled back.
-    leaning = lean(state, pose.angle + angle) / _RIGHTING_REACH
+    leaning = target.lean(pose.angle + angle) / _RIGHTING_REACH
     if abs(leaning) < 1 and abs(state.spin) < 1.5 * SPINNING:
         angle -= _RIGHTING * frames * (1 - anchored) * math.sin(math.pi * leaning)
 
