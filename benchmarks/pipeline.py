@@ -114,13 +114,15 @@ def targets(options):
     size, costs = (640, 360), {}
     video = open_video(clip(size, LOOP))
     images = [frame.image for frame in video.frames()]
-    video.frames = lambda *_: (Frame(number, number / 30, images[number % LOOP]) for number in range(240))
-    for count in (1, 8):
+    video.frames = lambda *_: (Frame(number, number / 30, images[number % LOOP]) for number in range(length))
+    for count in (1, 8, 64):
+        length = 16 if count > 8 else 120
         steps = Run(video, [box_in(size)] * count, model=options.model).steps()
         next(steps)
         began = time.perf_counter()
-        costs[count] = sum(1 for _ in steps) and time.perf_counter() - began
+        costs[count] = sum(1 for _ in steps) and (time.perf_counter() - began) / (length - 1)
     report("8 targets against 1, decoding aside", costs[8] / costs[1], "at most 6")
+    report("64 targets against 1", costs[64] / costs[1], "")
 
 
 def batch(options):
@@ -139,17 +141,20 @@ def memory(options):
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    for direction in ("forward", "backward"):
-        for count in (1000, options.frames):
-            args = [*COMMAND, *track_args((160, 120), count, options.model), "--direction", direction]
-            began = time.perf_counter()
-            peak = int(
-                subprocess.run([sys.executable, "-c", script, *args], capture_output=True, check=True).stdout
-            )
-            pace = 1000 * (time.perf_counter() - began) / count
-            report(
-                f"peak memory, {count} frames {direction}, MB", peak / 1024, f"flat ({pace:.2f} ms a frame)"
-            )
+    cases = [((1280, 720), 300, "forward")]
+    cases += [((160, 120), count, way) for way in options.directions for count in (1000, options.frames)]
+    for size, count, direction in cases:
+        args = [*COMMAND, *track_args(size, count, options.model), "--direction", direction]
+        began = time.perf_counter()
+        peak = int(
+            subprocess.run([sys.executable, "-c", script, *args], capture_output=True, check=True).stdout
+        )
+        pace = 1000 * (time.perf_counter() - began) / count
+        report(
+            f"peak memory, {count} frames of {size[1]}p {direction}, MB",
+            peak / 1024,
+            f"({pace:.2f} ms a frame)",
+        )
 
 
 if __name__ == "__main__":
@@ -158,6 +163,7 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--model", default="fast")
     parser.add_argument("--frames", type=int, default=5000, help="length of the long clip in `memory`")
+    parser.add_argument("--directions", nargs="+", default=["forward", "backward"], help="for `memory`")
     chosen = parser.parse_args()
     if Path(chosen.model).is_dir():
         chosen.model = str(Path(chosen.model).resolve())

@@ -1,8 +1,8 @@
 """Rotation, loss and recovery on real footage that is turned, cut and shifted.
 
-python benchmarks/robustness.py FOLDER... [--model M] [--method M] [--only turn|cut]
+python benchmarks/robustness.py FOLDER... [--model M] [--method M] [--only turn|cut|status]
 
-Each folder holds annotated clips with upright boxes.
+Each folder holds annotated clips. Those with upright boxes are turned and cut; all count for `status`.
 """
 
 import argparse
@@ -14,13 +14,13 @@ import numpy as np
 import polartrack
 from polartrack.choices import DEFAULT_MODEL
 from polartrack.datasets import read_dataset
+from polartrack.datasets.otb import otb_attributes
+from polartrack.evaluation.overlap import exact_overlap
 from polartrack.geometry import box_overlap
 from polartrack.video import open_video
 
 DEGREES_A_FRAME, ZOOM, TURNED_FRAMES = 5, 1.3, 80
 BEFORE, CUT, GRACE, AFTER = 25, 30, 5, 15
-SPINNING = {"Diving", "MotorRolling"}
-"""These targets spin by themselves, so the applied turn is not their angle."""
 
 
 def first_frames(clip, count):
@@ -66,24 +66,34 @@ def loss_and_recovery(tracker, box, before, elsewhere, after, boxes):
     return np.mean(lost[GRACE:]), any(found)
 
 
+def statuses_on_target(tracker, clip):
+    with open_video(clip.frames, threads=1) as video:
+        frames = (frame.image for frame in video.frames())
+        results = [tracker.init(next(frames), clip.regions[0]), *map(tracker.update, frames)]
+    found = [result.box if clip.regions.shape[1] == 4 else result.polygon.ravel() for result in results]
+    return np.array([result.status for result in results])[exact_overlap(np.array(found), clip.regions) > 0.5]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--method", default="fused")
-    parser.add_argument("--only", choices=["turn", "cut"])
+    parser.add_argument("--only", choices=["turn", "cut", "status"])
     options = parser.parse_args()
     tracker = polartrack.Tracker(options.model, options.method)
-    clips = [clip for folder in options.folders for clip in read_dataset("clips", folder)]
+    every = [clip for folder in options.folders for clip in read_dataset("clips", folder)]
+    clips = [clip for clip in every if clip.regions.shape[1] == 4]
 
-    if options.only != "cut":
-        steady = [clip for clip in clips if clip.name not in SPINNING]
-        errors = np.concatenate([angle_errors(tracker, turned(clip), clip.regions[0]) for clip in steady])
-        median, ninetieth = np.percentile(errors, [50, 90])
-        print(
-            f"angle error, {len(steady)} clips: median {median:.1f}, 90th percentile {ninetieth:.1f} degrees"
-        )
-    if options.only != "turn":
+    if options.only in (None, "turn"):
+        errors = {clip.name: angle_errors(tracker, turned(clip), clip.regions[0]) for clip in clips}
+        # A target's own turning counts as error, so the applied angle is the truth only where it has none.
+        known = [name for name, codes in otb_attributes().items() if name in errors and "IPR" not in codes]
+        for label, names in ("OTB's targets without in-plane rotation", known), ("all", list(errors)):
+            if names:
+                median, worse = np.percentile(np.concatenate([errors[name] for name in names]), [50, 90])
+                print(f"angle error, {label} ({len(names)}): median {median:.1f}, p90 {worse:.1f} degrees")
+    if options.only in (None, "cut"):
         lost, found = [], []
         for index, clip in enumerate(clips):
             scenes = interrupted(clip, clips[(index + len(clips) // 2) % len(clips)])
@@ -93,6 +103,10 @@ def main():
                 found.append(again)
         print(f"lost during a cut: {np.mean(lost):.1%} of frames, on {len(clips)} clips")
         print(f"found within {AFTER} frames: {sum(found)} of {len(found)} clips ({np.mean(found):.0%})")
+    if options.only in (None, "status"):
+        statuses = np.concatenate([statuses_on_target(tracker, clip) for clip in every])
+        shares = ", ".join(f"{np.mean(statuses == status):.1%} {status}" for status in ("lost", "uncertain"))
+        print(f"of {len(statuses)} frames with overlap > 0.5: {shares}")
 
 
 if __name__ == "__main__":

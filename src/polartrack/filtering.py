@@ -62,7 +62,7 @@ def descend(
         change = problem.patches @ gradient
         length = gradient.mT @ gradient
         curvature = change.mT @ (problem.weight * slope * slope * change) + problem.penalty * length
-        step = length / (curvature + 1e-12) if rate is None else rate
+        step: Array = length / (curvature + 1e-12) if rate is None else rate
         if limit is not None:
             step = step.clip(max=limit)
         filter_ = filter_ - step * gradient

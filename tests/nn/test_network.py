@@ -8,7 +8,8 @@ from polartrack.nn.graphs import graphs
 from polartrack.nn.network import Network
 from polartrack.nn.pooling import pseudo_box
 from polartrack.runtime import load_model
-from polartrack.training.export import load_network, write_model
+from polartrack.runtime.pytorch import load_network
+from polartrack.training.export import write_model
 from polartrack.video.synthetic import texture
 from tests.support.networks import tiny
 
@@ -55,7 +56,7 @@ def test_exported_graphs_equal_pytorch(changes, tmp_path):
     write_model(network, ModelConfig(network=network.config), "", tmp_path, int8=False)
     for got, wanted in outputs(load_network(tmp_path), load_model(tmp_path, threads=1)):
         if got.shape[-1] == 24:  # candidates that tie may come in any order
-            got, wanted = got[got[:, 0].argsort()], wanted[wanted[:, 0].argsort()]
+            got, wanted = got[0, got[0, :, 0].argsort()], wanted[0, wanted[0, :, 0].argsort()]
         np.testing.assert_allclose(got, wanted, atol=2e-3, rtol=1e-3)
 
 

@@ -1,16 +1,13 @@
-import numpy as np
 import pytest
-import torch
 
 import polartrack
 from polartrack.config import ModelConfig
 from polartrack.errors import InputError
+from polartrack.geometry import box_overlap
 from polartrack.nn.network import Network
 from polartrack.training.ablation import find_table
-from polartrack.training.export import write_model
-from polartrack.training.library import Library
-from polartrack.training.loop import Batches, learning_rate
-from polartrack.training.losses import Objective
+from polartrack.training.export import export, write_model
+from polartrack.training.loop import Batches, learning_rate, train
 from polartrack.training.recipe import load_recipe
 from polartrack.video.synthetic import texture
 
@@ -35,26 +32,36 @@ def test_the_rows_of_an_ablation_are_different_valid_recipes(name):
     assert len({load_recipe("fast", row.set) for row in rows}) == len(rows)
 
 
-@pytest.mark.parametrize(("name", "method"), [("rptpp-resnet50", "rptpp"), ("rsinet-resnet50", "rsinet")])
-def test_a_papers_recipe_learns_four_pairs_exports_and_tracks(name, method, photographs, tmp_path):
-    """At its full size, with the backbone's maps computed once: benchmarks/overfit.py goes further."""
-    recipe = load_recipe(name, [STILLS, "network.tuned = []"])
-    batch = Batches(recipe, Library(recipe.sources, photographs, recipe.network.target_size), [0])[0]
-    torch.manual_seed(0)
-    network = Network(recipe.network)
-    maps, computed = network.maps, {}
-    network.maps = lambda image: computed.get(image.shape) or computed.setdefault(image.shape, maps(image))
-    objective, losses = Objective(network, recipe.losses).train(), []
-    optimiser = torch.optim.Adam([tensor for tensor in network.parameters() if tensor.requires_grad], 3e-4)
-    for _ in range(4):
-        losses.append(sum(objective(*batch).values()))
-        losses[-1].backward()
-        optimiser.step()
-        optimiser.zero_grad()
-    assert losses[-1] < 0.85 * losses[0]
+@pytest.mark.parametrize(
+    ("name", "method", "small"),
+    [
+        ("rptpp-resnet50", "rptpp", "network = { search_size = 63, template_size = 31, context = 2.5 }"),
+        ("rsinet-resnet50", "rsinet", "network = { search_size = 96, context = 3 }"),
+    ],
+    ids=["rptpp", "rsinet"],
+)
+def test_a_papers_recipe_overfits_exports_and_tracks(name, method, small, photographs, tmp_path, monkeypatch):
+    """It learns four pairs on small crops with its own optimiser, then runs at its full size."""
+    same = Batches.__getitem__
+    monkeypatch.setattr(Batches, "__getitem__", lambda self, _: same(self, 0))
+    recipe, losses = (
+        load_recipe(name, [STILLS, small, "schedule = { steps = 24, batch = 4, average = 0 }"]),
+        [],
+    )
+    train(recipe, photographs, tmp_path, report=lambda _, parts: losses.append(sum(parts.values())))
+    print(f"{name}: loss {losses[0]:.2f} -> {losses[-1]:.2f}")
+    assert losses[-1] < 0.5 * losses[0]
 
-    del network.maps
-    write_model(network, ModelConfig(network=recipe.network, tracking=recipe.tracking), "", tmp_path)
-    tracker, frame = polartrack.Tracker(tmp_path, method), texture(320, 240, 0)
-    tracker.init(frame, (130, 90, 50, 50))
-    assert np.isfinite(tracker.update(frame).polygon).all()
+    full = load_recipe(name)
+    write_model(
+        Network(full.network),
+        ModelConfig(network=full.network, tracking=full.tracking),
+        "",
+        tmp_path / "full",
+    )
+    export(tmp_path, tmp_path / "small")
+    frame, box = texture(320, 240, 0), (130, 90, 50, 50)
+    for folder in ("full", "small"):
+        tracker = polartrack.Tracker(tmp_path / folder, method)
+        tracker.init(frame, box)
+        assert box_overlap(tracker.update(frame).box, box) > 0.3

@@ -25,8 +25,13 @@ _TIGER1_FRAMES = 349  # the download also annotates five earlier frames, which t
 
 def otb_catalogue(root: Path) -> Catalogue:
     """`SEQ/img/0001.jpg` and 1-based `SEQ/groundtruth_rect[.N].txt`; or a folder a target, `Jogging-1`."""
+    return {name: partial(_read, root, name, codes) for name, codes in otb_attributes().items()}
+
+
+def otb_attributes() -> dict[str, list[str]]:
+    """Each target's attribute codes, as the benchmark's authors gave them."""
     table = map(str.split, read_names(Path(__file__).with_name("otb100.txt")))
-    return {name: partial(_read, root, name, codes) for name, *codes in table}
+    return {name: codes for name, *codes in table}
 
 
 def _read(root: Path, name: str, codes: list[str]) -> BenchmarkSequence:

@@ -14,11 +14,11 @@ class _Graph(nn.Module):
 
 
 class Features(_Graph):
-    """A uint8 crop (1, S, S, 3) -> TDD's features (cells, C), the tilt's map, then the head's maps."""
+    """uint8 crops (B, S, S, 3) -> TDD's features (B, cells, C), the tilt's map, then the head's maps."""
 
     def forward(self, crop: Tensor) -> tuple[Tensor, ...]:
         maps = self.network.maps(self.network.image(crop))
-        cells = self.network.discriminator(maps)[0].flatten(1).T
+        cells = self.network.discriminator(maps).flatten(2).transpose(1, 2)
         return cells, self.network.tilt.embed(maps), *self.network.head.embed(maps)
 
 
@@ -37,7 +37,7 @@ class CroppedTemplate(_Graph):
 
 
 class Locate(_Graph):
-    """A prior (1, cells), the head's maps and the template -> the dense score (cells,) and the candidates.
+    """A prior (B, cells), the head's maps and the template -> the dense score (B, cells) and the candidates.
 
     The prior is added to the dense score to choose the candidates. A candidate's row holds its cell's index,
     its refined score, its four uncertainties and its nine refined points.
@@ -54,7 +54,7 @@ class Locate(_Graph):
         refined = head.refine(dense, coarse)
         columns = torch.stack([cells.float(), refined.logits.sigmoid()], 2)
         places = torch.cat([coarse.sigma, refined.points.flatten(2)], 2) * head.stride
-        return scores[0], torch.cat([columns, places], 2)[0]
+        return scores, torch.cat([columns, places], 2)
 
 
 class Turn(_Graph):

@@ -1,7 +1,7 @@
 """RPT++'s head: a dense score and nine coarse points for every cell, then refinement of chosen cells."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -91,6 +91,8 @@ class _LevelHead(nn.Module):
 
 class Head(nn.Module):
     """Multi-level prediction: each level has its own layers, and softmax weights mix their outputs."""
+
+    levels: Any  # a ModuleList of `_LevelHead`
 
     def __init__(self, network: NetworkConfig, levels: dict[int, Level]) -> None:
         super().__init__()

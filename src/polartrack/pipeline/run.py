@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 import polartrack
 from polartrack.choices import DEFAULT_MODEL, Method, core_count
 from polartrack.formats import Row
-from polartrack.pipeline.targets import Boxes, Leg, Moment, plan
+from polartrack.pipeline.targets import MAX_TARGETS, Boxes, Leg, Moment, plan
 from polartrack.video import Frame, Source, Video, open_video, read_ahead
 
 Steps = Generator[tuple[Frame, list[Row]], None, None]
@@ -38,10 +38,7 @@ class _Follower:
 
 
 def load_for(video: Video, model: str | Path, device: str, threads: int | None) -> Any:
-    """Load a model with its share of the cores beside the decoder.
-
-    The number of targets has no say: threads change the networks' rounding, and each must equal its solo run.
-    """
+    """Load a model with its share of the cores beside the decoder."""
     # From 720p up, decoding is as much work as the `fast` networks, which gain little from more threads.
     if threads is None and model == "fast" and video.width * video.height >= 1280 * 720:
         threads = 1 if core_count() < 4 else 2
@@ -74,6 +71,7 @@ class Run:
         self._tracker = lambda: polartrack.Tracker(model=model, method=method, details=details)
         self._tracker()  # a bad method is refused now
         self._threads = threads or core_count()
+        self._workers = MAX_TARGETS if getattr(model, "batched", False) else self._threads
 
     @property
     def in_order(self) -> bool:
@@ -93,9 +91,9 @@ class Run:
 
     def steps(self) -> Steps:
         """Each frame with its rows, in the order in which they are tracked."""
-        with ThreadPoolExecutor(self._threads, "polartrack-track") as pool:
+        with ThreadPoolExecutor(self._workers, "polartrack-track") as pool:
             for leg in self._legs:
-                yield from self._pass(leg, pool.map if min(self._threads, len(leg.keyframes)) > 1 else map)
+                yield from self._pass(leg, pool.map if min(self._workers, len(leg.keyframes)) > 1 else map)
 
     def _pass(self, leg: Leg, each: Callable[..., Any]) -> Steps:
         followers = [_Follower(name, own, self._tracker()) for name, own in leg.keyframes.items()]

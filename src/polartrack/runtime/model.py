@@ -1,38 +1,45 @@
 """A loaded model. It holds no target's state, so any number of trackers and threads can share it."""
 
 import hashlib
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import onnxruntime
 from safetensors import SafetensorError, safe_open
 
 from polartrack.choices import DEFAULT_MODEL, core_count
-from polartrack.errors import InputError, ModelError
-from polartrack.runtime.folder import WEIGHTS, find_model, read_config
+from polartrack.errors import InputError, ModelError, needs_extra
+from polartrack.runtime.folder import GRAPHS, WEIGHTS, find_model, read_config
 
-_PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _MOST_THREADS = 4
 
 onnxruntime.disable_telemetry_events()
 
 
-class Graph:
-    """One ONNX file, called with arrays in the order that `polartrack.nn.graphs` documents."""
+class Graph(Protocol):
+    """Called with arrays in the order that `polartrack.nn.graphs` documents."""
 
-    def __init__(self, file: Path, provider: str, threads: int) -> None:
+    input_shapes: list[list[int]]
+
+    def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]: ...
+
+
+class OnnxGraph:
+    """One ONNX file, on the CPU."""
+
+    def __init__(self, file: Path, threads: int) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
         # Idle workers would otherwise spin on cores that the decoder and the other graphs need.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
-            self._session = onnxruntime.InferenceSession(file, options, [provider])
+            self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no base class
             raise ModelError(f"{file} cannot be loaded: {error}") from error
-        if provider not in self._session.get_providers():
-            raise ModelError(f"ONNX Runtime could not start its {provider}: check the driver, or use the cpu")
         self._inputs = [item.name for item in self._session.get_inputs()]
         self._outputs = [item.name for item in self._session.get_outputs()]
         self.input_shapes = [item.shape for item in self._session.get_inputs()]
@@ -42,14 +49,14 @@ class Graph:
 
 
 class Model:
-    """A model folder's settings, graphs and the constants that TDD learned offline."""
+    """A model folder's settings, graphs and the constants that TDD learned offline.
 
-    def __init__(self, folder: Path, provider: str, threads: int) -> None:
-        self.folder, self.config = folder, read_config(folder)
-        self.features = Graph(folder / "features.onnx", provider, threads)
-        self.template = Graph(folder / "template.onnx", provider, 1)
-        self.locate = Graph(folder / "locate.onnx", provider, 1)
-        self.turn = Graph(folder / "turn.onnx", provider, 1)
+    A `batched` model is fastest when every target calls it from a thread of its own.
+    """
+
+    def __init__(self, folder: Path, graphs: Mapping[str, Graph], *, batched: bool = False) -> None:
+        self.folder, self.config, self.batched = folder, read_config(folder), batched
+        self.features, self.template, self.locate, self.turn = (graphs[name] for name in GRAPHS)
         try:
             with safe_open(folder / WEIGHTS, "numpy") as tensors:
                 self.knots = tensors.get_tensor("runtime.knots")
@@ -69,15 +76,18 @@ def load_model(model: str | Path = DEFAULT_MODEL, device: str = "cpu", threads: 
 
     Args:
         model: a shipped model's name, or a folder made by ``polartrack train``.
-        device: ``cpu`` or ``cuda``.
+        device: ``cpu``, or ``cuda``, which downloads the float backbone from the Hugging Face hub once.
         threads: for the networks; by default one a core, up to four.
     """
-    if device not in _PROVIDERS:
+    if device not in ("cpu", "cuda"):
         raise InputError(f"device is {device!r}: use cpu or cuda")
-    if _PROVIDERS[device] not in onnxruntime.get_available_providers():
-        raise ModelError(
-            "device cuda needs an NVIDIA GPU, and onnxruntime-gpu installed in place of onnxruntime"
-        )
     if threads is not None and threads < 1:
         raise InputError(f"threads is {threads}: give 1 or more")
-    return Model(find_model(model), _PROVIDERS[device], threads or min(core_count(), _MOST_THREADS))
+    folder = find_model(model)
+    if device == "cuda":
+        with needs_extra("cuda"):
+            from polartrack.runtime.pytorch import torch_graphs
+        return Model(folder, torch_graphs(folder, device), batched=True)
+    # Only the backbone is large enough to gain from threads.
+    counts = dict.fromkeys(GRAPHS, 1) | {"features": threads or min(core_count(), _MOST_THREADS)}
+    return Model(folder, {name: OnnxGraph(folder / f"{name}.onnx", count) for name, count in counts.items()})

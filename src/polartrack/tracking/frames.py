@@ -87,7 +87,7 @@ def frame_format(pixels: np.ndarray, target: Pose) -> FrameFormat:
     if pixels.dtype != np.uint8:
         x, y, w, h = target.box()
         colours = pixels[..., :3] if pixels.ndim == 3 else pixels
-        ranges = []
+        ranges: list[float] = []
         # The target counts by itself, since a small hot one is an outlier of the frame.
         for area in colours, colours[max(0, int(y)) : math.ceil(y + h), max(0, int(x)) : math.ceil(x + w)]:
             step = max(area.shape[:2]) // _SURVEY_SIDE + 1

@@ -78,7 +78,7 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
     fine = (zoom @ online @ zoom.T).reshape(1, -1)
     near = _nearness(side, model.head_stride, window.side)
     prior = (share * fine + config.window_share * near.reshape(1, -1)) / (1 - share)
-    dense, rows = model.locate(prior, *sight.maps, *state.template.blend)
+    [dense], [rows] = model.locate(prior, *sight.maps, *state.template.blend)
 
     scores = ((1 - share) * dense + share * fine).reshape(side, side)
     candidates, (across, down, wider, taller) = [], state.template.habit
@@ -89,7 +89,7 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
         x, y = (left + right) / 2 + across * w, (top + bottom) / 2 + down * h
         w, h = w * wider * window.scale, h * taller * window.scale
         growth, stretch = padded_size(w, h) / padded_size(last.w, last.h), w * last.h / (h * last.w)
-        # A box that swells over a neighbour, or shrinks to what is not hidden, is off-centre. The peak is not.
+        # A box that swells over a neighbour, or shrinks to a visible part, is off-centre. The peak is not.
         change = abs(math.log(w / last.w)) + abs(math.log(h / last.h))
         pull = min(_PEAK_SHARE + _PEAK_GAIN * change, 0.8)
         line, column = divmod(cell, side)

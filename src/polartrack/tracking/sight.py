@@ -31,7 +31,7 @@ def window_round(model: Model, pose: Pose) -> Window:
 
 def see(model: Model, window: Window, crop: np.ndarray) -> Sight:
     """Run the backbone."""
-    cells, leaning, *maps = model.features(crop[None])
+    [cells], leaning, *maps = model.features(crop[None])
     padded = np.zeros((len(cells) + 1, cells.shape[1]), np.float32)
     padded[:-1] = cells
     patches = padded.take(_neighbours(len(cells), model.config.network.filter.kernel), 0)

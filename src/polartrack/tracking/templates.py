@@ -35,7 +35,7 @@ def refresh(model: Model, state: TemplateState, sight: Sight, pose: Pose) -> Non
     state.waited += 1
     if share and state.waited >= _EVERY:
         state.waited = 0
-        # The detail map stays the first frame's: it sets the box's edges, whose errors would feed on themselves.
+        # The detail map sets the box's edges, whose errors would feed on themselves: it stays the first.
         for index, recent in enumerate(_read(model, sight, pose)[: len(config.levels)]):
             wanted = share * recent + (1 - share) * state.first[index]
             state.blend[index] = state.blend[index] + _RATE * (wanted - state.blend[index])

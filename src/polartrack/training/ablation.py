@@ -71,10 +71,7 @@ def ablate(
         raise InputError("this table's rows are different networks: give a recipe, not a model")
     for row in table.rows:
         changes = [*overrides, *row.set]
-        if model:
-            source = find_model(model)
-        else:  # the run takes the row's tracking settings, also where it has been trained already
-            source = _trained(load_recipe(recipe, changes), data, output)
+        source = find_model(model) if model else _trained(load_recipe(recipe, changes), data, output)
         stored = read_config(source).model_dump()
         config = ModelConfig.parse(
             overridden(stored, [c for c in changes if c.startswith("tracking.")]), row.name

@@ -7,30 +7,20 @@ from pathlib import Path
 import onnx
 import torch
 from onnxruntime.quantization import quantize_dynamic
-from safetensors.torch import load_file, save
+from safetensors.torch import save
 
 from polartrack.config import ModelConfig
 from polartrack.errors import InputError
 from polartrack.nn.graphs import graphs
 from polartrack.nn.network import Network
-from polartrack.runtime.folder import CARD, CONFIG, WEIGHTS, find_model, read_config, write_config
+from polartrack.runtime.folder import CARD, CONFIG, WEIGHTS, read_config, write_config
+from polartrack.runtime.pytorch import load_network
 from polartrack.training.checkpoint import CHECKPOINT, read_checkpoint
 from polartrack.training.recipe import Recipe
 
 
-def load_network(model: str | Path) -> Network:
-    """Rebuild a model's float network from its tensors and, for a frozen backbone, the hub."""
-    folder = find_model(model)
-    network = Network(read_config(folder).network)
-    network.load_trained(load_file(folder / WEIGHTS))
-    return network.eval()
-
-
-def export(source: Path, folder: Path, int8: bool = True) -> None:
-    """Make a model in `folder` from a training run as far as it has got, or from another model folder.
-
-    `int8` stores a guide's matrices in 8 bits, which suits a CPU and not a GPU.
-    """
+def export(source: Path, folder: Path) -> None:
+    """Make a model in `folder` from a training run as far as it has got, or from another model folder."""
     if (source / CHECKPOINT).is_file():
         saved = read_checkpoint(source)
         recipe, network = saved.recipe, Network(saved.recipe.network)
@@ -43,11 +33,11 @@ def export(source: Path, folder: Path, int8: bool = True) -> None:
         network, config, card = load_network(source), read_config(source), (source / CARD).read_text("utf-8")
     else:
         raise InputError(f"{source} holds neither a training run nor a model")
-    write_model(network, config, card, folder, int8)
+    write_model(network, config, card, folder)
 
 
 def write_model(network: Network, config: ModelConfig, card: str, folder: Path, int8: bool = True) -> None:
-    """Write every file of a model folder."""
+    """Write every file of a model folder. `int8` is for the matrices of a guide."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, (graph, inputs) in graphs(network).items():
         file = folder / f"{name}.onnx"

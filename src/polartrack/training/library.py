@@ -88,7 +88,7 @@ class Library:
     def photograph(self, rng: np.random.Generator, unlike: Sequence, zoom: float = 1.0) -> Subject | None:
         """Any picture that does not show the object."""
         other = next((item for _ in range(4) if _unrelated(item := self.draw(rng)[0], unlike)), None)
-        return other and _load(other, rng.choice(usable_frames(other)), self.size * zoom)
+        return _load(other, rng.choice(usable_frames(other)), self.size * zoom) if other else None
 
     def relative(self, rng: np.random.Generator, sequence: Sequence) -> Subject | None:
         """Another object of the same class, in its own picture."""
@@ -147,7 +147,7 @@ def _load(sequence: Sequence, frame: int, size: float) -> Subject:
     scale /= reduction
     subject = Subject(cv2.cvtColor(image, cv2.COLOR_BGR2RGBA), True)
     if not sequence.masks:
-        return subject.marked(Pose(*(scale * value for value in pose[:4]), pose.angle))
+        return subject.marked(Pose.from_region(scale * sequence.regions[frame]))
 
     x, y, w, h = sequence.regions[frame].astype(int)
     mask = read_image(sequence.masks[frame], cv2.IMREAD_GRAYSCALE)

@@ -45,10 +45,10 @@ def warp(
     mesh = (mesh / scale + (low + high) / 2) @ np.linalg.inv(place.shape).T
     rim = side // _MESH + 1
     full = cv2.resize(mesh.astype(np.float32), None, fx=rim, fy=rim)[rim : rim + side, rim : rim + side]
-    crop = cv2.remap(subject.pixels, full, None, cv2.INTER_LINEAR, borderValue=(*GREY, 0))  # type: ignore[call-overload]
+    crop = cv2.remap(subject.pixels, full, None, cv2.INTER_LINEAR, borderValue=(*GREY, 0))
     if border != cv2.BORDER_CONSTANT:
         alpha = crop[..., 3]
-        crop = cv2.remap(subject.pixels, full, None, cv2.INTER_LINEAR, borderMode=border)  # type: ignore[call-overload]
+        crop = cv2.remap(subject.pixels, full, None, cv2.INTER_LINEAR, borderMode=border)
         crop[..., 3] = alpha
     return crop
 

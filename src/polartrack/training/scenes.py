@@ -152,7 +152,7 @@ class Scene:
             if self._chance(0.3) and (elsewhere := self.library.photograph(rng, self.sequence)):
                 subject = elsewhere
             else:  # the same place, with the target just out of view
-                away = reshaping(90 * rng.integers(4))[0] * (self.side / 2 + 1.1 * place.size)
+                away = reshaping(90 * int(rng.integers(4)))[0] * (self.side / 2 + 1.1 * place.size)
                 place, border = place._replace(centre=self.side // 2 + away), cv2.BORDER_CONSTANT
         target = painting.warp(rng, subject, place, self.side, border)
         return target.copy(), target

@@ -47,7 +47,7 @@ def stream_feed(url: str) -> Feed:
                     continue
                 for frame in frames:
                     develop = develop or Developer(frame, stream.sample_aspect_ratio)
-                    yield time.monotonic() if frame.pts is None else frame.time, develop(frame)
+                    yield time.monotonic() if frame.time is None else frame.time, develop(frame)
                 heard = time.monotonic()
     except av.FFmpegError as error:
         reason = "it stalled" if isinstance(error, av.ExitError) else error.strerror

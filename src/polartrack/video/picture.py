@@ -1,7 +1,7 @@
 """From a decoded frame to the picture that a player shows."""
 
 import gc
-from fractions import Fraction
+from typing import SupportsFloat
 
 import av
 import av.filter
@@ -16,8 +16,8 @@ UNTAGGED = 2  # FFmpeg's number for a matrix, curve or primaries that the file d
 class Developer:
     """Applies a stream's pixel shape, colour tags, rotation and mirroring. For one thread at a time."""
 
-    def __init__(self, first: av.VideoFrame, pixel_aspect: Fraction | None) -> None:
-        self._width, self._height = round(first.width * (pixel_aspect or 1)), first.height
+    def __init__(self, first: av.VideoFrame, pixel_aspect: SupportsFloat | None) -> None:
+        self._width, self._height = round(first.width * float(pixel_aspect or 1)), first.height
         self._format = "rgb24"
         self._curve = tone_curve(first.color_trc) if first.color_trc in (PQ, HLG) else None
         if first.format.components[0].bits > 8 and self._curve is None:
