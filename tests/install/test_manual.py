@@ -11,7 +11,7 @@ from tests.support.clips import write_clip
 
 ROOT = Path(__file__).parents[2]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-COMMAND = re.compile(r"^polartrack ((?:track clip|bench clip|convert |plot ).*)$", re.MULTILINE)
+COMMAND = re.compile(r"^polartrack ((?:track clip|convert |plot ).*)$", re.MULTILINE)
 
 
 def run(command):

@@ -26,12 +26,12 @@ env_POLARTRACK_MODEL = fast
 
 
 @pytest.mark.skipif(not (find_spec("vot") and find_spec("trax")), reason="needs vot-toolkit and vot-trax")
-def test_the_toolkit_gets_the_results_that_eval_gets(tmp_path):
+def test_the_toolkit_gets_the_results_that_eval_gets(tmp_path, pytestconfig):
     data = trees.vot(tmp_path / "sequences", "upright")
     trees.vot(data, "tilted", [Pose.from_region(box)._replace(angle=20).polygon() for box in trees.boxes(5)])
     trees.write_text(tmp_path / "config.yaml", "stack: ./stack.yaml\nregistry:\n- ./trackers.ini\n")
     trees.write_text(tmp_path / "stack.yaml", STACK)
-    trees.write_text(tmp_path / "trackers.ini", TRACKERS)
+    trees.write_text(tmp_path / "trackers.ini", f"{TRACKERS}paths = {pytestconfig.rootpath / 'src'}\n")
     done = subprocess.run(
         [sys.executable, "-c", TOOLKIT, "evaluate", "--workspace", tmp_path, "polartrack"],
         env=os.environ | {"VOT_RESULTS_BINARY": "false", "NUMBA_DISABLE_JIT": "1"},

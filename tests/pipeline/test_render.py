@@ -36,7 +36,12 @@ def test_v9_odd_size_with_sound(tmp_path, name, audio, numbers):
     path = rendered(clip, [row_at(number, size) for number in numbers])
     with av.open(path) as output:
         (video,), (sound,) = output.streams.video, output.streams.audio
-        assert (video.name, video.pix_fmt, video.width, video.height) == ("h264", "yuv420p", 162, 122)
+        assert (video.name, video.cctx.pix_fmt, video.cctx.width, video.cctx.height) == (
+            "h264",
+            "yuv420p",
+            162,
+            122,
+        )
         assert (sound.name, video.start_time, video.frames) == ("aac", 0, len(numbers))
         assert float(video.duration * video.time_base) == pytest.approx(len(numbers) / 30, abs=2e-3)
         samples = np.concatenate([part.to_ndarray()[0] for part in output.decode(sound)])

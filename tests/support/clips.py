@@ -71,13 +71,13 @@ def write_clip(
         options = {"preset": "veryfast", "crf": "18", "sc_threshold": "0"}
     with av.open(f"file:{path}", "w", container, container_options=container_options) as output:
         stream = output.add_stream(codec, Fraction(fps), options, time_base=time_base)
-        stream.width, stream.height = size[::-1] if rotation % 180 else size
-        stream.pix_fmt, stream.gop_size = pix_fmt, gop
+        stream.cctx.width, stream.cctx.height = size[::-1] if rotation % 180 else size
+        stream.cctx.pix_fmt, stream.cctx.gop_size = pix_fmt, gop
         output.metadata.update(metadata or {})
         if rotation:
             stream.set_display_rotation(rotation)
         if pixel_aspect:
-            stream.codec_context.sample_aspect_ratio = pixel_aspect
+            stream.cctx.sample_aspect_ratio = pixel_aspect
         sound = audio and output.add_stream(audio, 48000, layout="mono")
         for time, image in zip(times, frames or make_frames(len(times), size), strict=False):
             stored = np.ascontiguousarray(np.rot90(image, -rotation // 90))

@@ -55,6 +55,7 @@ def test_journey(tmp_path, pytestconfig):
         faults, requests = [], []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
+        page.on("response", lambda answer: answer.ok or faults.append((answer.url, answer.text())))
         page.on("request", lambda request: requests.append(request.url))
         rows = page.locator("#targets li")
 

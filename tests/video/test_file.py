@@ -114,7 +114,7 @@ def flat_colour(path, yuv, **tags):
         for plane, value in zip(frame.planes, yuv, strict=True):
             np.frombuffer(plane, np.uint16)[:] = value
         for name, value in tags.items():
-            setattr(stream.codec_context, name, value)
+            setattr(stream.cctx, name, value)
             setattr(frame, name, value)
         output.mux(stream.encode(frame) + stream.encode())
     return open_video(path).frame(0).image[16, 16].tolist()

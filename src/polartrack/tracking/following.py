@@ -18,6 +18,7 @@ _CONTESTED = 0.9
 _LEARN_ABOVE = 0.3
 _SPIN_KEPT = 0.8
 _CONVINCING = 0.8
+_CLOSE, _MERGED_FRAMES, _MERGED_RATE = 1.2, 10, 0.1
 
 
 def expected_pose(state: State, momentum: float) -> Pose:
@@ -47,7 +48,11 @@ def miss(state: State) -> None:
 def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     """Move to what was found, and learn from it as far as it can be trusted. Returns whether it is sure."""
     config, (findings, choice, score), last = model.config.tracking, look, state.pose
-    rate = config.size_rate * choice.candidate.fit
+    # A close look-alike that is seen no more has merged with the target, and the box would swell over both.
+    merged = state.crowded > 0 and not choice.rivals
+    close = any(distance(rival.pose, *look.pose[:2]) < _CLOSE for rival in choice.rivals)
+    state.crowded = _MERGED_FRAMES if close else max(state.crowded - 1, 0)
+    rate = config.size_rate * choice.candidate.fit * (_MERGED_RATE if merged else 1)
     cx, cy, w, h, angle = look.pose
     zoom = findings.sight.window.scale / window_round(model, last).scale  # of a wider second look
     pose = Pose(cx, cy, rate * w + (1 - rate) * zoom * last.w, rate * h + (1 - rate) * zoom * last.h, angle)
@@ -70,11 +75,11 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
         contested or choice.lookalike or state.suspect or state.probation
     )
 
-    if score >= _LEARN_ABOVE and not (choice.lookalike or state.probation):
+    if score >= _LEARN_ABOVE and not (choice.lookalike or state.probation or merged):
         online.learn(model, state.online, findings.sight, findings.online, state.pose, bool(choice.rivals))
     if not alone:
         templates.follow_shape(state.template, state.pose)
-        if sure:
+        if sure and not merged:
             templates.refresh(model, state.template, findings.sight, look.pose)
     if sure:
         state.proven += SCORE_MEMORY * (score - state.proven)
@@ -82,7 +87,7 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
         state.search = searching.refreshed(state.search, picture, state.pose)
         if (
             config.coast_frames
-            and not (choice.rivals or state.missed)
+            and not (choice.rivals or state.missed or merged)
             and abs(state.turn.spin) < turning.SPINNING
         ):
             state.coast = coasting.start_coasting(picture, state.pose, score)

@@ -20,7 +20,7 @@ _PLACES_PER_PASS = 4
 _TRIED_KEPT = 24
 _CHANGED = 0.2
 """A rise of the coarse match that makes a place worth trying again."""
-_TWIN_THERE, _TWIN_ANYWHERE = 0.8, 0.92
+_TWIN_THERE, _TWIN_ANYWHERE = 0.85, 0.92
 """The match that shows a twin in the same place, and in any other, where chance has more tries."""
 _LEAST_TWIN = 4
 """Anything smaller than this in the coarse picture matches by chance."""
@@ -89,7 +89,8 @@ def _matches(state: SearchState, scene: np.ndarray, span: float) -> np.ndarray:
     """How well each pixel's surroundings in `scene` match `span` times the remembered box, -1..1."""
     x, y, w, h = (value / state.scale for value in state.seen_at.box())
     across, down = (max(1, min(int(span * side / 2), 12)) for side in (w, h))
-    patch = cv2.getRectSubPix(state.scene, (2 * across + 1, 2 * down + 1), (x + (w - 1) / 2, y + (h - 1) / 2))
+    centre = (int(x + w / 2), int(y + h / 2))  # whole pixels, so that an unmoved twin matches exactly
+    patch = cv2.getRectSubPix(state.scene, (2 * across + 1, 2 * down + 1), centre)
     padded = cv2.copyMakeBorder(scene, down, down, across, across, cv2.BORDER_REPLICATE)
     return cv2.matchTemplate(padded, patch, cv2.TM_CCOEFF_NORMED)
 

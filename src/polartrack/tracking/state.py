@@ -124,6 +124,7 @@ class State:
         usual: the running mean of the score, and `proven` that of the sure frames alone.
         doubt: how far recent scores have fallen short, added up.
         missed: frames since the target was last seen.
+        crowded: frames for which a look-alike that came close may still be touching the target.
         cut: whether the scene changed as the target went.
         suspect: whether the object that is followed may be a look-alike.
         probation: frames for which a weak find is still held against other places.
@@ -145,6 +146,7 @@ class State:
     proven: float = 0.7
     doubt: float = 0.0
     missed: int = 0
+    crowded: int = 0
     cut: bool = False
     suspect: bool = False
     probation: int = 0

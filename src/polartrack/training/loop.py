@@ -54,7 +54,6 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
     schedule = recipe.schedule
     accelerator = Accelerator(
         cpu=not torch.cuda.is_available(),
-        mixed_precision="bf16" if schedule.mixed_precision and _has_bfloat16() else "no",
         log_with="tensorboard",
         project_dir=run,
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
@@ -92,12 +91,14 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
     steps = range(saved.step if saved else 0, schedule.steps)
     batches = Batches(recipe, library, range(accelerator.process_index, scenes, processes))
     tuned = [tensor for tensor in network.backbone.parameters() if tensor.requires_grad]
+    mixed = schedule.mixed_precision and _has_bfloat16()  # not Accelerate's, which is fixed once a process
     for step, batch in zip(steps, DataLoader(batches, None, sampler=steps, num_workers=workers), strict=True):
         for tensor in tuned:
             tensor.requires_grad_(step >= schedule.unfreeze * schedule.steps)
         for group in optimiser.param_groups:
             group["lr"] = group["share"] * learning_rate(schedule, step)
-        losses = objective(*(part.to(accelerator.device) for part in batch))
+        with torch.autocast(accelerator.device.type, torch.bfloat16, enabled=mixed):
+            losses = objective(*(part.to(accelerator.device) for part in batch))
         accelerator.backward(sum(losses.values()))
         accelerator.clip_grad_norm_(objective.parameters(), schedule.clip)
         optimiser.step()

@@ -27,16 +27,18 @@ class _Sound:
     def __init__(self, source: VideoFile, output: OutputContainer, start: float) -> None:
         self._input, self._output = open_container(source.path), output
         self._start, self._time = source.origin + start, -np.inf
-        playable = [stream for stream in self._input.streams.audio if stream.codec_context and stream.rate]
+        playable = [stream for stream in self._input.streams.audio if stream.cctx and stream.cctx.rate]
         self._packets: Iterator[av.Packet] = iter(())
         if playable:
             sound = playable[0]
             # Transport streams wrap AAC in a way that MP4 does not take.
-            self._copied = sound.codec_context.name == "aac" and self._input.format.name != "mpegts"
+            self._copied = sound.cctx.name == "aac" and self._input.format.name != "mpegts"
             if self._copied:
                 copy = output.add_stream_from_template(sound)
             else:
-                copy = output.add_stream("aac", 48000, layout="mono" if sound.channels == 1 else "stereo")
+                copy = output.add_stream(
+                    "aac", 48000, layout="mono" if sound.cctx.channels == 1 else "stereo"
+                )
             self._packets = self._read(sound, copy)
 
     def _read(self, sound: av.AudioStream, copy: av.AudioStream) -> Generator[av.Packet, None, None]:
@@ -77,11 +79,12 @@ class Encoder:
         options = {"preset": "veryfast", "crf": "20", "bf": "0"}
         rate = Fraction(fps).limit_denominator(1001)
         self._stream = stream = self._output.add_stream("libx264", rate, options, time_base=_TICK)
-        stream.width, stream.height, stream.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
-        stream.thread_type = "FRAME"
+        codec = stream.cctx
+        codec.width, codec.height, codec.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
+        codec.thread_type = "FRAME"
         # OpenCV converts by BT.601. So was an untagged source read, and it is to look as it did before.
         if not self._source or self._source.colorspace != UNTAGGED:
-            stream.colorspace, stream.color_primaries, stream.color_trc = _BT601, _BT709, _BT709
+            codec.colorspace, codec.color_primaries, codec.color_trc = _BT601, _BT709, _BT709
         self._sound: _Sound | None = None
         self._start: float | None = None
         self._stamp, self._failed = -1, False

@@ -52,13 +52,13 @@ def picture_stream(container: InputContainer, name: str) -> av.VideoStream:
     streams = [
         stream
         for stream in container.streams.video
-        if stream.codec_context
-        and stream.codec_context.name not in _TEXT_CODECS
+        if stream.cctx
+        and stream.cctx.name not in _TEXT_CODECS
         and not stream.disposition & av.stream.Disposition.attached_pic
     ]
     if not streams:
         raise VideoError(f"{name} is not a video: it holds no pictures that can be decoded")
-    return max(streams, key=lambda stream: stream.width * stream.height)
+    return max(streams, key=lambda stream: stream.cctx.width * stream.cctx.height)
 
 
 def _is_cut_short(path: Path, stream: av.VideoStream) -> bool:
@@ -100,7 +100,7 @@ class VideoFile(Video):
             )
             # AVI keeps no display times, so FFmpeg's are wrong where frames are stored out of order.
             self._stamped = first.pts is not None and not (
-                container.format.name == "avi" and stream.codec_context.has_b_frames
+                container.format.name == "avi" and stream.cctx.has_b_frames
             )
             # In MPEG program streams only some frames are stamped, and a seek changes the guesses between.
             self._seekable = self._stamped and container.format.name != "mpeg"
@@ -248,7 +248,7 @@ class VideoFile(Video):
         self, container: InputContainer, stream: av.VideoStream, start: int
     ) -> Iterator[av.VideoFrame]:
         """What the decoder gives from a frame of the index on. Raises EOFError where the file breaks off."""
-        decoder, wanted = stream.codec_context, self._index.stamps[start] if start else -math.inf
+        decoder, wanted = stream.cctx, self._index.stamps[start] if start else -math.inf
         if not decoder.is_open:
             decoder.thread_type, decoder.thread_count = "AUTO", self._threads
         # A transport stream calls a packet corrupt for a skipped counter, as at every join of two files.
