@@ -104,7 +104,8 @@ class Finder:
             for guess, margin in self._guesses(expected, best):
                 if (other := self._look(guess)).score - margin > bar:
                     best, bar = other, other.score - margin
-        elif best.score < _MIDDLING and state.frame % _WIDER_EVERY == 0:  # the box may have sunk into a part
+        elif state.has_head and best.score < _MIDDLING and state.frame % _WIDER_EVERY == 0:
+            # The box may have sunk into a part of the target.
             wider = self._look(best.pose._replace(w=_WIDER * expected.w, h=_WIDER * expected.h))
             best = wider if wider.score - _WIDER_MARGIN > best.score else best
         state.usual += SCORE_MEMORY * (best.score - state.usual)
@@ -115,7 +116,7 @@ class Finder:
         agile = abs(self.state.lean(angle)) > _TILTED or max(w / h, h / w) > _THIN
         if agile and self.state.turns and self.config.log_polar:
             guesses = [(Pose(cx, cy, w, h, angle + way * _OTHER_TILT), _TILT_MARGIN) for way in (-1, 1)]
-        if first.choice.candidate.nearness < _OFF_CENTRE:
+        if first.choice.candidate.nearness < _OFF_CENTRE or not self.state.has_head:
             return [*guesses, (Pose(cx, cy, w, h, angle), 0.0)]
         return [*guesses, (expected._replace(w=_WIDER * w, h=_WIDER * h), _WIDER_MARGIN)]
 

@@ -2,7 +2,6 @@
 
 import math
 
-from polartrack.choices import Method
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
 from polartrack.tracking import coasting, online, searching, templates, turning
@@ -56,7 +55,7 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     cx, cy, w, h, angle = look.pose
     zoom = findings.sight.window.scale / window_round(model, last).scale  # of a wider second look
     pose = Pose(cx, cy, rate * w + (1 - rate) * zoom * last.w, rate * h + (1 - rate) * zoom * last.h, angle)
-    alone = state.method == Method.RSINET
+    alone = not state.has_head
     due = alone or not state.turn.steady or state.turn.waited >= config.turn_every
     if state.turns and config.log_polar and due:
         turn, growth = turning.measure(model, state, findings.sight, pose)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polartrack.choices import Method
 from polartrack.crops import padded_size
 from polartrack.geometry import Pose
 from polartrack.result import Details
@@ -59,7 +58,7 @@ class Findings(NamedTuple):
 def locate(model: Model, state: State, sight: Sight) -> Findings:
     """Find the candidates of a crop."""
     online = score_map(state.online, sight)
-    return (_by_filter if state.method == Method.RSINET else _by_head)(model, state, sight, online)
+    return (_by_head if state.has_head else _by_filter)(model, state, sight, online)
 
 
 def calibrate(model: Model, state: State, sight: Sight) -> None:

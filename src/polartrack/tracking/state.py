@@ -157,6 +157,11 @@ class State:
         """Whether the method measures rotation."""
         return self.method != Method.RPTPP
 
+    @property
+    def has_head(self) -> bool:
+        """Whether the method measures the box with RPT++'s head."""
+        return self.method != Method.RSINET
+
     def lean(self, angle: float) -> float:
         """Degrees from the first box's tilt to `angle`, the short way round."""
         return (angle - self.first.angle + 180) % 360 - 180

@@ -64,7 +64,7 @@ class Tracker:
             search=searching.start_search(picture, pose),
             glimpse=searching.glimpse(picture),
         )
-        if self.method != Method.RSINET:
+        if self._state.has_head:
             calibrate(model, self._state, sight)
         return self._result(1.0, Status.TRACKING)
 

@@ -20,6 +20,8 @@ _RECENT_MATCHES, _FIRST_MATCHES = (0.2, 0.5), (0.3, 0.75)
 """The matches between which a reference's trust rises from 0 to 1."""
 _WIDEST_SPREAD = 6.0
 _FIRST_ANGLE_GAIN, _FIRST_SCALE_GAIN, _SCALE_GAIN = 0.7, 0.3, 0.7
+_SCALE_MATCHES = (0.3, 0.65)
+_GROWN_PULL = 0.008
 _RENEW_BELOW = 0.85
 _RIGHTING, _RIGHTING_REACH = 2.85, 60
 """The greatest pull back to the first box's tilt, in degrees a frame, and the lean at which it ends."""
@@ -56,7 +58,9 @@ def measure(model: Model, target: State, sight: Sight, pose: Pose) -> tuple[floa
     anchored, linked = first.trust(*_FIRST_MATCHES), recent.trust(*_RECENT_MATCHES)
     frames, state.waited = min(state.waited, config.turn_every + 1), 0
 
-    growth = linked * (recent.growth + state.growth)
+    # Background that nears would swell the box, and fill ever more of it: the first size pulls it back.
+    growth = recent.trust(*_SCALE_MATCHES) * (recent.growth + state.growth)
+    growth -= frames * _GROWN_PULL * max(0, math.log(pose.size / target.first.size))
     growth += _FIRST_SCALE_GAIN * anchored * (first.growth - growth)
     angle = turned = linked * (recent.angle + state.offset)
     angle += (1 - (1 - config.turn_gain) ** frames) * (tilt.item() - angle)
