@@ -3,7 +3,7 @@
 import os
 from enum import StrEnum
 
-DEFAULT_MODEL = "accurate"
+DEFAULT_MODEL = "fast"
 
 
 class Method(StrEnum):

@@ -152,6 +152,10 @@ class Finder:
         return None
 
     def _search(self) -> tuple[Look, bool]:
+        state = self.state
+        if state.cut and searching.is_cut(state.glimpse, self.picture):  # no place of a new scene was tried
+            state.search.queue, state.search.tried = [], []
+            state.glimpse = searching.glimpse(self.picture)
         look = self._far()
         return (self._accept(look), True) if look.score >= self.config.found_above else (look, False)
 

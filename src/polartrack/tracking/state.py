@@ -119,7 +119,7 @@ class State:
     """One target.
 
     Attributes:
-        glimpse: the last frame on which the network saw the target, much reduced.
+        glimpse: a recent frame, much reduced, to tell a cut by.
         rivals: where look-alikes were on the last frame.
         usual: the running mean of the score, and `proven` that of the sure frames alone.
         doubt: how far recent scores have fallen short, added up.
