@@ -127,7 +127,7 @@ def targets(options):
 
 def batch(options):
     size = (640, 360)
-    rows = [f'{clip(size, 600)},"{tuple(map(float, box_in(size)))}",{number}.csv\n' for number in range(8)]
+    rows = [f'{clip(size, 1500)},"{tuple(map(float, box_in(size)))}",{number}.csv\n' for number in range(8)]
     Path("jobs.csv").write_text("video,box,output\n" + "".join(rows))
     one, two = (
         timed("batch", "jobs.csv", "--model", options.model, "--overwrite", "--workers", n) for n in "12"
