@@ -1,4 +1,5 @@
 import copy
+import gc
 import json
 import subprocess
 import sys
@@ -79,6 +80,7 @@ def test_s7_memory_is_flat(begin):
     for _ in range(16):
         for frame in frames:
             tracker.update(frame)
+        gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[-1] - sizes[3] < 30_000

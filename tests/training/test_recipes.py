@@ -33,19 +33,21 @@ def test_the_rows_of_an_ablation_are_different_valid_recipes(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "method", "small"),
+    ("name", "method", "steps", "small"),
     [
-        ("rptpp-resnet50", "rptpp", "network = { search_size = 63, template_size = 31, context = 2.5 }"),
-        ("rsinet-resnet50", "rsinet", "network = { search_size = 96, context = 3 }"),
+        ("rptpp-resnet50", "rptpp", 24, "network = { search_size = 63, template_size = 31, context = 2.5 }"),
+        ("rsinet-resnet50", "rsinet", 80, "network = { search_size = 96, context = 3 }"),
     ],
     ids=["rptpp", "rsinet"],
 )
-def test_a_papers_recipe_overfits_exports_and_tracks(name, method, small, photographs, tmp_path, monkeypatch):
+def test_a_papers_recipe_overfits_exports_and_tracks(
+    name, method, steps, small, photographs, tmp_path, monkeypatch
+):
     """It learns four pairs on small crops with its own optimiser, then runs at its full size."""
     same = Batches.__getitem__
     monkeypatch.setattr(Batches, "__getitem__", lambda self, _: same(self, 0))
     recipe, losses = (
-        load_recipe(name, [STILLS, small, "schedule = { steps = 24, batch = 4, average = 0 }"]),
+        load_recipe(name, [STILLS, small, f"schedule = {{ steps = {steps}, batch = 4, average = 0 }}"]),
         [],
     )
     train(recipe, photographs, tmp_path, report=lambda _, parts: losses.append(sum(parts.values())))

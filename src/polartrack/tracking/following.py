@@ -17,6 +17,7 @@ _CONTESTED = 0.9
 _LEARN_ABOVE = 0.3
 _SPIN_KEPT = 0.8
 _CONVINCING = 0.8
+_SPLIT = 0.88
 _CLOSE, _MERGED_FRAMES, _MERGED_RATE = 1.2, 10, 0.1
 
 
@@ -50,6 +51,8 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     # A close look-alike that is seen no more has merged with the target, and the box would swell over both.
     merged = state.crowded > 0 and not choice.rivals
     close = any(distance(rival.pose, *look.pose[:2]) < _CLOSE for rival in choice.rivals)
+    # A box that splits in two held a look-alike as well, and either half may be the target.
+    state.suspect |= close and not state.rivals and look.pose.size < _SPLIT * last.size
     state.crowded = _MERGED_FRAMES if close else max(state.crowded - 1, 0)
     rate = config.size_rate * choice.candidate.fit * (_MERGED_RATE if merged else 1)
     cx, cy, w, h, angle = look.pose
