@@ -57,6 +57,8 @@ class HeadConfig(Settings):
     """Finer maps that are merged in after the towers; the head then predicts at their stride."""
     detail_width: PositiveInt = 48
     hidden_width: PositiveInt = 128
+    mask: bool = False
+    """Also learn which cells show the target. It teaches extents, and is not used in tracking."""
     uncertainty: bool = True
     box_features: Literal["point", "border", "region", "keypoints", "extreme"] = "extreme"
     score_features: Literal["point", "border", "region", "keypoints", "polar"] = "polar"

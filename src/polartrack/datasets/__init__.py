@@ -17,6 +17,7 @@ READERS = {
     "yolo": ("stills", "read_yolo"),
     "masks": ("stills", "read_masks"),
     "mot": ("scenes", "read_mot"),
+    "eth80": ("scenes", "read_eth80"),
     "davis": ("scenes", "read_davis"),
     "jhmdb": ("scenes", "read_jhmdb"),
     "got10k": ("got10k", "read_got10k"),

@@ -1,7 +1,8 @@
-"""Readers for videos that were annotated for other tasks: MOT, DAVIS and JHMDB."""
+"""Readers for videos that were annotated for other tasks: MOT, DAVIS, ETH-80 and JHMDB."""
 
 from collections import defaultdict
 from pathlib import Path
+from string import digits
 
 import numpy as np
 
@@ -46,6 +47,17 @@ def read_davis(root: Path) -> list[Sequence]:
         masks = sorted(folder.glob("*.png"))
         frames = [root / "JPEGImages/480p" / folder.name / f"{mask.stem}.jpg" for mask in masks]
         found.append(Sequence(folder.name, frames, np.array([mask_box(mask) for mask in masks]), masks))
+    return found
+
+
+def read_eth80(root: Path) -> list[Sequence]:
+    """`CLASS/OBJECT/VIEW.png` and `CLASS/OBJECT/maps/VIEW-map.png`: each object's views, as its frames."""
+    found = []
+    for folder in sorted(root.glob("*/*/maps/")):
+        masks = sorted(folder.glob("*-map.png"))
+        frames = [folder.parent / mask.name.replace("-map", "") for mask in masks]
+        name, regions = frames[0].name.partition("-")[0], np.array([mask_box(mask) for mask in masks])
+        found.append(Sequence(name, frames, regions, masks, f"model {name.rstrip(digits)}"))
     return found
 
 

@@ -108,6 +108,8 @@ class Head(nn.Module):
             self.detail = PixelCorrelation(neck.norm.num_features, config.template_cells, margin=1)
             detail = (self.detail.outputs, config.detail_width, coarse // neck.stride)
         self.levels = nn.ModuleList(_LevelHead(network, detail) for _ in config.levels)
+        if config.mask:
+            self.mask = nn.Conv2d(config.detail_width if detail else config.width, 1, 1)
         self.mixing = nn.Parameter(torch.zeros(4, len(config.levels)))
         self.half_target = network.target_size / self.stride / 2
 

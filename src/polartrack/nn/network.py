@@ -15,6 +15,7 @@ from polartrack.nn.logpolar import LogPolarRegressor
 from polartrack.nn.tilt import Tilt
 
 _FROM_HUB = ("backbone.", "guide.")
+_NEWCOMER = 0.1
 _CPU_CHUNK = 8
 """Crops in one backbone call: the early maps of more would not stay in the cache."""
 
@@ -93,15 +94,22 @@ class Network(nn.Module):
     def load_trained(self, tensors: dict[str, Tensor], *, grow: bool = False) -> None:
         """Load what `trained_tensors` gave, also into a network that tunes more of its backbone.
 
-        With `grow`, a layer may have more channels than the stored one: the new ones stay as they are.
+        With `grow`, the network may have more layers and channels than were stored. They start random,
+        and what was stored takes little notice of them.
         """
         own, kept = self.state_dict(), self.trained_tensors()
         for key in own.keys() | tensors.keys():
             if key.startswith("runtime.") or (key.startswith(_FROM_HUB) and key not in tensors):
                 continue
+            if grow and key not in tensors:
+                if key.endswith(".1.weight"):  # the batch norm of a residual block
+                    own[key].mul_(_NEWCOMER)
+                continue
             if key in kept and key in tensors:
                 corner = own[key][tuple(map(slice, tensors[key].shape))] if grow else own[key]
                 if corner.shape == tensors[key].shape:
+                    if corner.ndim > 1:
+                        own[key][: len(corner)].mul_(_NEWCOMER)
                     corner.copy_(tensors[key])
                     continue
             raise InputError(f"the weights do not fit the network at {key}: keep the model's own settings")

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from safetensors.torch import load_file
-from torch import Tensor, nn
+from torch import Tensor
 from torch.utils.data import DataLoader, Dataset, default_collate
 
 from polartrack.errors import InputError
@@ -16,6 +16,7 @@ from polartrack.runtime.folder import WEIGHTS, find_model
 from polartrack.training.checkpoint import CHECKPOINT, Checkpoint, read_checkpoint, write_checkpoint
 from polartrack.training.library import Library
 from polartrack.training.losses import Objective
+from polartrack.training.optimisers import make_optimiser
 from polartrack.training.recipe import Recipe, Schedule
 from polartrack.training.scenes import VIEWS, Scene
 
@@ -78,7 +79,7 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
     network = Network(recipe.network).to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if recipe.start_from and not saved:
         network.load_trained(load_file(find_model(recipe.start_from) / WEIGHTS), grow=True)
-    optimiser = _optimiser(network, schedule)
+    optimiser = make_optimiser(network, schedule)
     average = {key: tensor.clone() for key, tensor in network.trained_tensors().items()}
     if saved:
         network.load_trained(saved.weights)
@@ -126,22 +127,3 @@ def _has_bfloat16() -> bool:
     if torch.cuda.is_available():
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
-def _optimiser(network: Network, schedule: Schedule) -> torch.optim.Optimizer:
-    groups: dict[tuple[bool, bool], list[nn.Parameter]] = {}
-    for key, tensor in network.named_parameters():
-        if tensor.requires_grad:
-            decays = key.endswith("weight") and tensor.ndim > 1
-            groups.setdefault((key.startswith("backbone."), decays), []).append(tensor)
-    options = [
-        {
-            "params": tensors,
-            "share": schedule.backbone_rate if backbone else 1.0,
-            "weight_decay": schedule.weight_decay * decays,
-        }
-        for (backbone, decays), tensors in groups.items()
-    ]
-    if schedule.optimiser == "sgd":
-        return torch.optim.SGD(options, momentum=0.9)
-    return torch.optim.AdamW(options, betas=(0.9, 0.99))

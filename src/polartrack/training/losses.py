@@ -10,7 +10,7 @@ from polartrack.nn.layers import lattice
 from polartrack.nn.network import Network
 from polartrack.nn.pooling import pseudo_box
 from polartrack.training.recipe import LossWeights
-from polartrack.training.scenes import TEMPLATES, VIEWS
+from polartrack.training.scenes import MASK_STEP, TEMPLATES, VIEWS
 
 POSITIVE, NEGATIVE = 0.5, 0.4
 _DENSE_FLOOR = 0.3
@@ -60,6 +60,7 @@ class Objective(nn.Module):
         self,
         crop: Tensor,
         box: Tensor,
+        mask: Tensor,
         present: Tensor,
         boxed: Tensor,
         angle: Tensor,
@@ -73,7 +74,7 @@ class Objective(nn.Module):
         maps = self.network.maps(image)
         turned = angle - angle[partner]
         both = present & present[partner]
-        losses = self._head(image, maps, box, partner, present, boxed)
+        losses = self._head(image, maps, box, mask, partner, present, boxed)
         errors = jitter * jitter.new_tensor(_POSE_ERRORS)
         centre = box[:, :2] + errors[:, :2] * padded_size(box[:, 2:3], box[:, 3:])
         rough = torch.cat([centre, box[:, 2:] * errors[:, 2:3].exp()], 1)
@@ -89,6 +90,7 @@ class Objective(nn.Module):
         image: Tensor,
         maps: dict[int, Tensor],
         box: Tensor,
+        mask: Tensor,
         partner: Tensor,
         present: Tensor,
         boxed: Tensor,
@@ -112,6 +114,12 @@ class Objective(nn.Module):
         region = (fit >= best.clamp(max=POSITIVE)) & (fit > 0)
         wanted = ((fit / best.clamp(min=1e-6) - _DENSE_FLOOR) / (1 - _DENSE_FLOOR)).clamp(min=0)
         losses = {"dense": (focal_loss(dense.logits, wanted * present[:, None]).sum(1) / 2).mean()}
+        if config.head.mask:
+            logits, step = head.mask(dense.maps[0][1])[:, 0].float(), head.stride // MASK_STEP
+            shown = mask[:, ::step, ::step]
+            errors = F.binary_cross_entropy_with_logits(logits, shown.clamp(min=0), reduction="none")
+            area = (config.target_size / head.stride) ** 2
+            losses["mask"] = ((errors * (shown >= 0)).sum((1, 2)) * present).mean() / area
 
         every = torch.arange(len(grid), device=box.device).expand(len(box), -1)
         near = fit.topk(min(len(grid), int(config.target_size / head.stride) ** 2 // 2 + 1)).indices

@@ -22,6 +22,8 @@ class Placement(NamedTuple):
     """A 2x2 matrix that mirrors, stretches and turns."""
     bend: float = 0.0
     """Standard deviation of a smooth random displacement, in target sizes."""
+    fold: float = 0.0
+    """Degrees by which the two halves of its longer side turn against each other."""
 
 
 def reshaping(angle: float, log_aspect: float = 0.0, mirrored: bool = False) -> np.ndarray:
@@ -42,6 +44,10 @@ def warp(
         knots = round(1.6 * side / place.size) + 1
         noise = rng.normal(0, place.bend * place.size, (knots, knots, 2))
         mesh = mesh + cv2.resize(noise, mesh.shape[:2], interpolation=cv2.INTER_CUBIC)
+    if place.fold:
+        along = mesh[..., int((high - low).argmax())] / (scale * (high - low + 1).max())
+        turned = mesh @ (1, 1j) * np.exp(0.5j * np.radians(place.fold) * np.tanh(6 * along))
+        mesh = np.stack([turned.real, turned.imag], -1)
     mesh = (mesh / scale + (low + high) / 2) @ np.linalg.inv(place.shape).T
     rim = side // _MESH + 1
     full = cv2.resize(mesh.astype(np.float32), None, fx=rim, fy=rim)[rim : rim + side, rim : rim + side]

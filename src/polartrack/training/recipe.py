@@ -27,6 +27,8 @@ class Source(Settings):
     """Keep only these classes."""
     exclude: tuple[str, ...] = ()
     """Patterns of sequence names to keep out of training."""
+    studio: bool = False
+    """The backgrounds are plain, so the objects are always put on others."""
     max_gap: PositiveInt = 100
     """Frames between a scene's first view and the others."""
     credit: str = ""
@@ -38,6 +40,8 @@ class Augmentation(Settings):
 
     pasted: float = Field(0.6, ge=0, le=1)
     """Share of masked objects that are cut out and put on other backgrounds."""
+    folded: float = Field(0.0, ge=0, le=1)
+    """Share of the views of a cut-out object in which it bends at the middle."""
     parts: float = Field(0.05, ge=0, le=1)
     distractors: float = Field(0.6, ge=0, le=1)
     occluded: float = Field(0.35, ge=0, le=1)
@@ -50,12 +54,13 @@ class Augmentation(Settings):
 
 
 class LossWeights(Settings):
-    """RPT++'s eq. 8 (coarse, score, box), RSINet's two losses, and our dense score and tilt."""
+    """RPT++'s eq. 8 (coarse, score, box), RSINet's two losses, and our dense score, mask and tilt."""
 
     coarse: NonNegativeFloat = 0.5
     score: NonNegativeFloat = 1.0
     box: NonNegativeFloat = 1.0
     dense: NonNegativeFloat = 1.0
+    mask: NonNegativeFloat = 2.0
     tilt: NonNegativeFloat = 1.0
     filter: NonNegativeFloat = 50.0
     pose: NonNegativeFloat = 1.0
@@ -67,7 +72,7 @@ class Schedule(Settings):
     steps: PositiveInt = 10_000
     batch: int = Field(32, gt=0, multiple_of=4)
     """Pairs in a step, over all processes; a scene gives four."""
-    optimiser: Literal["adamw", "sgd"] = "adamw"
+    optimiser: Literal["adamw", "muon", "sgd"] = "adamw"
     rates: tuple[tuple[float, PositiveFloat], ...] = ((0, 1e-4), (0.02, 2e-3), (0.5, 2e-3), (1, 2e-5))
     """(time, learning rate), joined by straight lines."""
     exponential_decay: bool = False

@@ -21,6 +21,7 @@ from polartrack.training.recipe import Augmentation
 VIEWS = 4
 TEMPLATES = [1, 0, 0, 1]
 """The template's view, for each view."""
+MASK_STEP = 4
 _LEAST_SEEN = 0.15
 
 
@@ -29,6 +30,7 @@ class View(NamedTuple):
 
     Attributes:
         box: cx, cy, w, h in crop pixels, hidden parts included.
+        mask: of every `MASK_STEP`th pixel, the share that shows the object; -1 where that is unknown.
         present: whether the box is the target's.
         boxed: whether the box is any object's. A look-alike in the target's place teaches the box branch
             to find an object's edges when the template is little help.
@@ -38,6 +40,7 @@ class View(NamedTuple):
 
     crop: np.ndarray
     box: np.ndarray
+    mask: np.ndarray
     present: bool
     boxed: bool
     angle: np.float32
@@ -65,7 +68,7 @@ class Scene:
         ]
 
         self.zoom = np.exp(rng.uniform(0.1, 1.7))
-        cut_out = subject.exact and self._chance(mix.pasted)
+        cut_out = subject.exact and (source.studio or self._chance(mix.pasted))
         self.backdrop = library.photograph(rng, self.sequence, self.zoom) if cut_out else None
         self.pasted = self.backdrop is not None
         turned = rng.uniform(-180, 180) if subject.exact and self._chance(0.2 if self.pasted else 0.08) else 0
@@ -95,6 +98,7 @@ class Scene:
             self.size * np.exp(mix.scale_jitter * np.clip(rng.normal(), -2.5, 2.5) * (1.2 if hard else 0.8)),
             reshaping(angle, rng.normal(0, 0.18 * change), mirrored) @ self.shape,
             0.035 * min(change, 2.2),
+            rng.normal(0, 50) if mix.folded and self.pasted and self._chance(mix.folded) else 0.0,
         )
         present = not (hard and self._chance(mix.absent))
         stand_in = None if present or self._chance(0.35) else self.library.relative(rng, self.sequence)
@@ -126,10 +130,12 @@ class Scene:
         boxed = bool(boxed and min(box[2:]) > 2 and np.count_nonzero(shown) > _LEAST_SEEN * area)
         x, y, w, h = box if boxed else (self.side // 2, self.side // 2, self.size, self.size)
         label = np.array([x + (w - 1) / 2, y + (h - 1) / 2, w, h], np.float32)
+        mask = cv2.blur(shown.astype(np.float32), (2 * MASK_STEP - 1,) * 2)[::MASK_STEP, ::MASK_STEP]
         jitter = rng.standard_normal(4, np.float32) * np.float32(rng.choice([0.4, 1]))
         return View(
             self._photographed(canvas, hard),
             label,
+            mask if subject.exact else -np.sign(mask),
             present and boxed,
             boxed,
             np.float32(angle),
