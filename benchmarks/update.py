@@ -15,23 +15,34 @@ from polartrack.integrations import opencv
 from polartrack.video.synthetic import paste, texture
 
 SIZES = {"240p": (426, 240), "480p": (854, 480), "1080p": (1920, 1080), "4K": (3840, 2160)}
-FRAMES = 90
+FRAMES, ROUNDS = 75, 5
 
 
-def cost(tracker, size, share, lost=False):
-    """Milliseconds of `init` and of an `update`, on a circling patch of `share` of the frame's height."""
+def footage(size, share, lost=False):
+    """Frames and boxes of a circling patch of `share` of the frame's height."""
     side, sprite = share * size[1], texture(64, 64, 2, 12)
     background = texture(*size, 1, grain=size[1] // 20, contrast=0.4)
-    frame, seconds = background.copy(), []
     for number in range(FRAMES + 1):
         x, y = np.divide(size, 2) + 0.4 * side * np.array([np.cos(number / 8), np.sin(number / 8)])
-        frame[:] = background
+        frame, pose = background.copy(), Pose(x, y, side, side)
         if not (lost and number > 5):
-            paste(frame, sprite, pose := Pose(x, y, side, side))
-        began = time.perf_counter()
-        tracker.update(frame) if number else tracker.init(frame, pose.box())
-        seconds.append(time.perf_counter() - began)
-    return 1000 * seconds[0], 1000 * np.mean(seconds[20:])
+            paste(frame, sprite, pose)
+        yield frame, pose.box()
+
+
+def timed(tracker, frames, boxes):
+    """Seconds of each call: on frames made beforehand, and on frames written just before it.
+
+    Writing a large frame pushes the networks out of the processor's cache.
+    """
+    buffer, seconds = frames[0].copy(), np.zeros((2, len(frames)))
+    for fresh, number in np.ndindex(seconds.shape):
+        if fresh:
+            buffer[:] = frames[number]
+        frame, began = buffer if fresh else frames[number], time.perf_counter()
+        tracker.update(frame) if number else tracker.init(frame, boxes[0])
+        seconds[fresh, number] = time.perf_counter() - began
+    return seconds
 
 
 def main():
@@ -44,11 +55,16 @@ def main():
         "4K, lost": (tracker, SIZES["4K"], 1 / 8, True),
         "480p, OpenCV adapter": (opencv.Tracker(model), usual, 1 / 8),
     }
-    cost(*cases["240p"])  # the first calls allocate
-    costs = {name: cost(*case) for name, case in cases.items()}
-    print(f"{'':34}{'init ms':>9}{'update ms':>11}{'against 480p':>14}")
-    for name, (start, each) in costs.items():
-        print(f"{name:34}{start:9.1f}{each:11.2f}{each / costs['480p'][1]:14.2f}")
+    jobs = [(one, *zip(*footage(*case), strict=True)) for one, *case in cases.values()]
+    # The cases take turns, so that a change in the machine's speed hits all alike.
+    typical = 1000 * np.median([[timed(*job) for job in jobs] for _ in range(ROUNDS)], 0)
+    costs = {name: (ms[0, 0], *ms[:, 20:].mean(1)) for name, ms in zip(cases, typical, strict=True)}
+    print(
+        f"{'':34}{'init ms':>9}{'update ms':>11}{'against 480p':>14}{'just written':>14}{'against 480p':>14}"
+    )
+    for name, (start, each, fresh) in costs.items():
+        ratios = np.divide((each, fresh), costs["480p"][1:])
+        print(f"{name:34}{start:9.1f}{each:11.2f}{ratios[0]:14.2f}{fresh:14.2f}{ratios[1]:14.2f}")
 
 
 if __name__ == "__main__":

@@ -164,8 +164,8 @@ class TrackingConfig(Settings):
 
     coast_frames: int = Field(0, ge=0)
     """Frames in a row on which an unchanged target is followed without the network."""
-    coast_above: float = Field(0.88, gt=0, le=1)
-    """The correlation of its pixels that counts as unchanged."""
+    coast_above: float = Field(0.72, gt=0, le=1)
+    """The correlation of its pixels that counts as unchanged on the first of them; later ones need more."""
 
     retry_below: float = Field(0.7, ge=0, le=1)
     """Share of its usual score under which the target is looked for again in other crops."""

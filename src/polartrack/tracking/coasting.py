@@ -13,6 +13,7 @@ from polartrack.tracking.state import CoastState
 _SIDE, _REACH = 20, 5
 """The box's side and the furthest shift, in samples."""
 _LEAST_CONTRAST = 4
+_STRICTER = 0.65
 
 
 def start_coasting(picture: Picture, pose: Pose, score: float) -> CoastState | None:
@@ -21,8 +22,9 @@ def start_coasting(picture: Picture, pose: Pose, score: float) -> CoastState | N
     return CoastState(patch, score) if cv2.meanStdDev(patch)[1].item() >= _LEAST_CONTRAST else None
 
 
-def coast(state: CoastState, picture: Picture, expected: Pose, least: float) -> Pose | None:
-    """Where the kept pixels are near `expected`, if their correlation reaches `least`."""
+def coast(state: CoastState, picture: Picture, expected: Pose, first: float) -> Pose | None:
+    """Where the kept pixels are near `expected`, if they correlate: by `first`, and more on later frames."""
+    least = 1 - (1 - first) * _STRICTER**state.frames
     area = _samples(picture, expected, _SIDE + 2 * _REACH)
     matches = cv2.matchTemplate(area, state.patch, cv2.TM_CCOEFF_NORMED)
     _, best, _, (column, row) = cv2.minMaxLoc(matches)

@@ -1,5 +1,6 @@
 """Which crops of a frame to look at, and whether what they show is the target."""
 
+import math
 from typing import NamedTuple
 
 from polartrack.config import TrackingConfig
@@ -25,13 +26,15 @@ _OFF_CENTRE = 0.8
 
 _MOST_DOUBT, _LEAST = 0.5, 0.07
 """Shortfalls of the score add up to doubt. Until there is too much, anything above `_LEAST` is followed."""
-_PATIENCE = 10
-"""After so many missed frames, the target's old place is looked at on every other frame only."""
+_PATIENCE, _RETURN_EVERY = 10, 4
+"""After so many missed frames, each frame gets one look, and only a few of them go to the old place."""
 _HIDDEN_FRAMES = 8
 """How long a look-alike is passed over while the target may be behind something."""
-_PROBATION, _PROOF, _BETTER = 30, 0.8, 0.1
-"""A find with under `_PROOF` of the proven score is uncertain for so many frames, and a better one wins."""
-_SEARCH_REACH, _PROMISING = 0.3, 0.6
+_CONVINCING = 0.8
+_PROBATION, _BETTER = 30, 0.1
+"""A find that is not convincing is uncertain for so many frames, and one better by so much wins."""
+_SEARCH_REACH, _PROMISING = 0.3, 0.28
+"""A place of the search is given up as soon as TDD, or then the head, scores it under `_PROMISING`."""
 _FIRST_POSE_AFTER, _HOME_EVERY = 60, 4
 
 
@@ -51,6 +54,11 @@ class Look(NamedTuple):
         return self.choice.lookalike and self.score >= config.sure_above
 
 
+def is_convincing(state: State, score: float) -> bool:
+    """Whether a score is near those that the target has had."""
+    return score >= _CONVINCING * state.proven
+
+
 class Finder:
     """Finds one target on one frame, in a bounded number of the network's passes."""
 
@@ -61,9 +69,11 @@ class Finder:
     def find(self, expected: Pose) -> tuple[Look, bool]:
         """The best look, and whether it shows the target."""
         state, config = self.state, self.config
-        if state.missed > _PATIENCE and state.frame % 2:
+        gone = state.missed > _PATIENCE
+        if gone and state.frame % _RETURN_EVERY:
             return self._search()
-        look = self._look(expected) if state.missed else self._best_nearby(expected)
+        hopeless = _PROMISING / 2 if gone else -math.inf
+        look = self._look(expected, hopeless) if state.missed else self._best_nearby(expected)
         if state.missed or look.score < config.sure_above:
             look = self._checked(look)
         state.doubt = min(max(state.doubt + config.lost_below - look.score, 0), 1.5 * _MOST_DOUBT)
@@ -83,13 +93,15 @@ class Finder:
             state.suspect = True
         if look.score >= self._needed(look):
             return look, True
-        if state.missed and (far := self._search())[1]:
+        if state.missed and not gone and (far := self._search())[1]:
             return far
         return look, False
 
-    def _look(self, pose: Pose) -> Look:
+    def _look(self, pose: Pose, hopeless: float = -math.inf) -> Look:
         window = window_round(self.model, pose)
-        findings = locate(self.model, self.state, see(self.model, window, self.picture.crop(window)))
+        findings = locate(
+            self.model, self.state, see(self.model, window, self.picture.crop(window)), hopeless
+        )
         choice = choose(self.config, findings.candidates, pose, self.state.rivals)
         return Look(findings, choice, choice.candidate.score)
 
@@ -144,7 +156,7 @@ class Finder:
             if back and look.score >= max(self.config.found_above, followed.score - _BETTER):
                 return self._accept(look)
         if state.probation:
-            state.probation = 0 if followed.score >= _PROOF * state.proven else state.probation - 1
+            state.probation = 0 if is_convincing(state, followed.score) else state.probation - 1
         if state.probation or state.doubt > _MOST_DOUBT / 4:
             look = self._far()
             if look.score >= max(followed.score + _BETTER, self.config.found_above):
@@ -155,7 +167,7 @@ class Finder:
         state = self.state
         if state.cut and searching.is_cut(state.glimpse, self.picture):  # no place of a new scene was tried
             state.search.queue, state.search.tried = [], []
-            state.glimpse = searching.glimpse(self.picture)
+            state.glimpse = self.picture.glimpse
         look = self._far()
         return (self._accept(look), True) if look.score >= self.config.found_above else (look, False)
 
@@ -170,10 +182,8 @@ class Finder:
             guess = state.first
         window = window_round(self.model, guess)
         cx, cy = searching.next_place(state.search, self.picture, _SEARCH_REACH * window.side * window.scale)
-        look = self._look(guess._replace(cx=cx, cy=cy))
-        return self._checked(
-            self._look(look.pose) if look.score >= _PROMISING * self.config.found_above else look
-        )
+        look = self._look(guess._replace(cx=cx, cy=cy), _PROMISING)
+        return self._checked(self._look(look.pose)) if look.score >= _PROMISING else look
 
     def _accept(self, look: Look) -> Look:
         """Go over to a find."""
@@ -181,6 +191,6 @@ class Finder:
         away = distance(state.search.seen_at, *look.pose[:2]) > APART
         known = any(distance(look.pose, *rival) < APART for rival in state.rivals)
         state.suspect = away and (known or searching.had_twin(state.search, self.picture, look.pose))
-        state.probation = _PROBATION if look.score < _PROOF * state.proven else 0
+        state.probation = 0 if is_convincing(state, look.score) else _PROBATION
         state.pose, state.velocity, state.doubt = look.pose, (0.0, 0.0), 0.0
         return look

@@ -6,7 +6,7 @@ from polartrack.geometry import Pose
 from polartrack.runtime import Model
 from polartrack.tracking import coasting, online, searching, templates, turning
 from polartrack.tracking.choosing import APART, distance
-from polartrack.tracking.finding import SCORE_MEMORY, Look
+from polartrack.tracking.finding import SCORE_MEMORY, Look, is_convincing
 from polartrack.tracking.frames import Picture
 from polartrack.tracking.sight import window_round
 from polartrack.tracking.state import State
@@ -16,7 +16,6 @@ _CONTESTED = 0.9
 """A look-alike with this share of the target's score makes it uncertain."""
 _LEARN_ABOVE = 0.3
 _SPIN_KEPT = 0.8
-_CONVINCING = 0.8
 _SPLIT = 0.88
 _CLOSE, _MERGED_FRAMES, _MERGED_RATE = 1.2, 10, 0.1
 
@@ -25,7 +24,7 @@ def expected_pose(state: State, momentum: float) -> Pose:
     """Where the next crop goes."""
     cx, cy, w, h, angle = state.pose
     vx, vy = state.velocity
-    return Pose(cx + momentum * vx, cy + momentum * vy, w, h, angle + state.turn.spin)
+    return Pose(cx + momentum * vx, cy + momentum * vy, w, h, angle + state.turn.spin + state.roll.rate)
 
 
 def move(state: State, pose: Pose) -> None:
@@ -43,35 +42,15 @@ def miss(state: State) -> None:
     """Count a frame without the target. Nothing is learned, and its pose stays."""
     state.missed += 1
     state.turn.spin *= _SPIN_KEPT
+    state.roll.rate *= _SPIN_KEPT
 
 
 def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     """Move to what was found, and learn from it as far as it can be trusted. Returns whether it is sure."""
-    config, (findings, choice, score), last = model.config.tracking, look, state.pose
-    # A close look-alike that is seen no more has merged with the target, and the box would swell over both.
-    merged = state.crowded > 0 and not choice.rivals
-    close = any(distance(rival.pose, *look.pose[:2]) < _CLOSE for rival in choice.rivals)
-    # A box that splits in two held a look-alike as well, and either half may be the target.
-    state.suspect |= close and not state.rivals and look.pose.size < _SPLIT * last.size
-    state.crowded = _MERGED_FRAMES if close else max(state.crowded - 1, 0)
-    rate = config.size_rate * choice.candidate.fit * (_MERGED_RATE if merged else 1)
-    cx, cy, w, h, angle = look.pose
-    zoom = findings.sight.window.scale / window_round(model, last).scale  # of a wider second look
-    pose = Pose(cx, cy, rate * w + (1 - rate) * zoom * last.w, rate * h + (1 - rate) * zoom * last.h, angle)
-    alone = not state.has_head
-    due = alone or not state.turn.steady or state.turn.waited >= config.turn_every
-    if state.turns and config.log_polar and due:
-        turn, growth = turning.measure(model, state, findings.sight, pose)
-        growth = growth if alone else 1.0  # the head's extent is the better one
-        pose = Pose(cx, cy, pose.w * growth, pose.h * growth, angle + turn)
-    move(state, pose)
-    # Only an object seen beside a convincing target is known to be another one.
-    convincing = score >= _CONVINCING * state.proven
-    state.rivals = [
-        rival.pose[:2]
-        for rival in choice.rivals
-        if convincing or any(distance(rival.pose, *known) < APART for known in state.rivals)
-    ]
+    config, (findings, choice, score) = model.config.tracking, look
+    convincing = is_convincing(state, score)
+    merged = _watch_rivals(state, look, convincing)
+    move(state, _measured_pose(model, state, picture, look, merged))
     contested = any(rival.score > _CONTESTED * score for rival in choice.rivals)
     sure = score >= config.sure_above and not (
         contested or choice.lookalike or state.suspect or state.probation
@@ -79,7 +58,7 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
 
     if score >= _LEARN_ABOVE and not (choice.lookalike or state.probation or merged):
         online.learn(model, state.online, findings.sight, findings.online, state.pose, bool(choice.rivals))
-    if not alone:
+    if state.has_head:
         templates.follow_shape(state.template, state.pose)
         if sure and not merged:
             templates.refresh(model, state.template, findings.sight, look.pose)
@@ -87,11 +66,40 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
         state.proven += SCORE_MEMORY * (score - state.proven)
     if sure and convincing:
         state.search = searching.refreshed(state.search, picture, state.pose)
-        if (
-            config.coast_frames
-            and not (choice.rivals or state.missed or merged)
-            and abs(state.turn.spin) < turning.SPINNING
-        ):
+        spinning = abs(state.turn.spin) >= turning.SPINNING or state.roll.rate
+        if config.coast_frames and not (choice.rivals or state.missed or merged or spinning):
             state.coast = coasting.start_coasting(picture, state.pose, score)
-    state.missed, state.cut, state.glimpse = 0, False, searching.glimpse(picture)
+    state.missed, state.cut, state.glimpse = 0, False, picture.glimpse
     return sure
+
+
+def _watch_rivals(state: State, look: Look, convincing: bool) -> bool:
+    """Note where the look-alikes are. Returns whether a close one has merged with the target."""
+    rivals = look.choice.rivals
+    merged = state.crowded > 0 and not rivals
+    close = any(distance(rival.pose, *look.pose[:2]) < _CLOSE for rival in rivals)
+    # A box that splits in two held a look-alike as well, and either half may be the target.
+    state.suspect |= close and not state.rivals and look.pose.size < _SPLIT * state.pose.size
+    state.crowded = _MERGED_FRAMES if close else max(state.crowded - 1, 0)
+    # Only an object seen beside a convincing target is known to be another one.
+    state.rivals = [
+        rival.pose[:2]
+        for rival in rivals
+        if convincing or any(distance(rival.pose, *known) < APART for known in state.rivals)
+    ]
+    return merged
+
+
+def _measured_pose(model: Model, state: State, picture: Picture, look: Look, merged: bool) -> Pose:
+    """The find's centre, a smoothed size that does not swell over a `merged` look-alike, and RSI's angle."""
+    config, sight, last = model.config.tracking, look.findings.sight, state.pose
+    rate = config.size_rate * look.choice.candidate.fit * (_MERGED_RATE if merged else 1)
+    cx, cy, w, h, angle = look.pose
+    zoom = sight.window.scale / window_round(model, last).scale  # of a wider second look
+    pose = Pose(cx, cy, rate * w + (1 - rate) * zoom * last.w, rate * h + (1 - rate) * zoom * last.h, angle)
+    due = not (state.has_head and state.turn.steady) or state.turn.waited >= config.turn_every
+    if not (state.turns and config.log_polar and due):
+        return pose
+    turn, growth = turning.measure(model, state, picture, sight, pose)
+    growth = 1.0 if state.has_head else growth  # the head's extent is the better one
+    return Pose(cx, cy, pose.w * growth, pose.h * growth, angle + turn)

@@ -5,6 +5,7 @@ No step touches more of a frame than the crop covers, so a large frame costs no 
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import cv2
@@ -18,7 +19,9 @@ Matrix = list[list[float]]
 MAX_SIDE = 8192
 _MIN_SIDE = 8
 _WARPABLE = (np.uint8, np.uint16, np.float32)
-_SURVEY_SIDE = 256
+_SURVEY_SIDE, _GLIMPSE = 256, 8
+_SPARSE_STEP = 4
+"""Samples this far apart gain little from interpolation, which would fetch twice the memory."""
 _PILLOW_COLOURS = {"P", "PA", "1", "LA", "CMYK", "YCbCr", "HSV"}
 
 
@@ -135,6 +138,13 @@ class Picture:
         fine = self._warp([[scale / 2, 0, scale / 4], [0, scale / 2, scale / 4]], 2 * width, 2 * height)
         return cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
 
+    @cached_property
+    def glimpse(self) -> np.ndarray:
+        """The whole frame in a few pixels."""
+        width, height = self.format.width, self.format.height
+        fine = self.stretched(Pose(width / 2, height / 2, width, height), 2 * _GLIMPSE)
+        return cv2.resize(fine, (_GLIMPSE, _GLIMPSE))
+
     def _warp(self, matrix: Matrix, width: int, height: int) -> np.ndarray:
         """Sample at the frame points that `matrix` gives for each pixel."""
         (a, b, x), (c, d, y) = matrix
@@ -147,11 +157,12 @@ class Picture:
         if not area.size:
             return np.full((height, width, 3), GREY, np.uint8)
         black, gain = self.format.black, 255 / (self.format.white - self.format.black)
+        sparse = min(math.hypot(a, c), math.hypot(b, d)) >= _SPARSE_STEP
         crop = cv2.warpAffine(
             area if area.dtype in _WARPABLE else area.astype(np.float32),
             np.array([[a, b, x - left - 0.5], [c, d, y - top - 0.5]]),  # OpenCV's pixel centres are whole
             (width, height),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            flags=(cv2.INTER_NEAREST if sparse else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP,
             borderValue=[black + GREY[0] / gain] * 4,
         )
         if crop.dtype != np.uint8:

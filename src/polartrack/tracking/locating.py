@@ -55,10 +55,12 @@ class Findings(NamedTuple):
         return Details(self.scores.clip(0, 1), to_frame, points, row[2:6] * self.sight.window.scale)
 
 
-def locate(model: Model, state: State, sight: Sight) -> Findings:
-    """Find the candidates of a crop."""
+def locate(model: Model, state: State, sight: Sight, hopeless: float = -math.inf) -> Findings:
+    """Find the candidates of a crop. The head is spared where TDD's best score is under `hopeless`."""
     online = score_map(state.online, sight)
-    return (_by_head if state.has_head else _by_filter)(model, state, sight, online)
+    return (_by_head if state.has_head and online.max() >= hopeless else _by_filter)(
+        model, state, sight, online
+    )
 
 
 def calibrate(model: Model, state: State, sight: Sight) -> None:

@@ -14,7 +14,7 @@ from polartrack.tracking.state import SearchState
 _THUMBNAIL_TARGET = 8
 """The target's size in the coarse picture, unless that would exceed `_THUMBNAIL_AREA`."""
 _THUMBNAIL_AREA = 30_000
-_GLIMPSE, _SAME_SCENE = 8, 0.45
+_SAME_SCENE = 0.45
 _SCENE_EVERY = 10
 _PLACES_PER_PASS = 4
 _TRIED_KEPT = 24
@@ -41,16 +41,9 @@ def refreshed(state: SearchState, picture: Picture, pose: Pose) -> SearchState:
     return SearchState(state.scene, state.scale, state.seen_at, state.cores, state.age + 1)
 
 
-def glimpse(picture: Picture) -> np.ndarray:
-    """The whole frame in a few pixels."""
-    width, height = picture.format.width, picture.format.height
-    fine = picture.stretched(Pose(width / 2, height / 2, width, height), 2 * _GLIMPSE)
-    return cv2.resize(fine, (_GLIMPSE, _GLIMPSE))
-
-
 def is_cut(last: np.ndarray, picture: Picture) -> bool:
     """Whether a frame shows another scene than an earlier glimpse did."""
-    return cv2.matchTemplate(glimpse(picture), last, cv2.TM_CCOEFF_NORMED).item() < _SAME_SCENE
+    return cv2.matchTemplate(picture.glimpse, last, cv2.TM_CCOEFF_NORMED).item() < _SAME_SCENE
 
 
 def next_place(state: SearchState, picture: Picture, reach: float) -> tuple[float, float]:

@@ -59,7 +59,7 @@ class TurnState:
         upright: the tilt's view of the first frame.
         offset: degrees by which the target was further turned than the recent view was sampled.
         growth: the log of how much larger it was.
-        spin: degrees a frame.
+        spin: degrees a frame, apart from the camera's roll.
         steady: whether the last measurement found no turn.
         waited: frames since that measurement.
     """
@@ -71,6 +71,22 @@ class TurnState:
     spin: float = 0.0
     steady: bool = False
     waited: int = 0
+
+
+@dataclass
+class RollState:
+    """The camera's roll.
+
+    Attributes:
+        scene: frame number `frame`, small and grey. While that frame lies ahead, nothing is checked.
+        rate: degrees a frame.
+        level: how far it has rolled in all, and so the lean of a target that has stayed upright.
+    """
+
+    scene: Array
+    frame: int = 0
+    rate: float = 0.0
+    level: float = 0.0
 
 
 @dataclass
@@ -137,6 +153,7 @@ class State:
     template: TemplateState
     online: FilterState
     turn: TurnState
+    roll: RollState
     search: SearchState
     glimpse: Array
     coast: CoastState | None = None
@@ -163,8 +180,8 @@ class State:
         return self.method != Method.RSINET
 
     def lean(self, angle: float) -> float:
-        """Degrees from the first box's tilt to `angle`, the short way round."""
-        return (angle - self.first.angle + 180) % 360 - 180
+        """Degrees from upright, as the first box was, to `angle`, the short way round."""
+        return (angle - self.first.angle - self.roll.level + 180) % 360 - 180
 
 
 def save_state(state: State, fingerprint: str, path: Path) -> None:

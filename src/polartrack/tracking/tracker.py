@@ -10,7 +10,7 @@ from polartrack.errors import InputError
 from polartrack.geometry import checked_pose
 from polartrack.result import Details, Result, Status
 from polartrack.runtime import Model, load_model
-from polartrack.tracking import coasting, following, online, searching, templates, turning
+from polartrack.tracking import coasting, following, online, rolling, searching, templates, turning
 from polartrack.tracking.finding import Finder
 from polartrack.tracking.frames import Picture, as_pixels, frame_format
 from polartrack.tracking.locating import calibrate
@@ -61,8 +61,9 @@ class Tracker:
             template=templates.start_template(model, sight, pose),
             online=online.start_filter(model, picture, sight, pose),
             turn=turning.start_turning(model, sight, pose),
+            roll=rolling.start_rolling(picture),
             search=searching.start_search(picture, pose),
-            glimpse=searching.glimpse(picture),
+            glimpse=picture.glimpse,
         )
         if self._state.has_head:
             calibrate(model, self._state, sight)

@@ -11,6 +11,8 @@ import numpy as np
 
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
+from polartrack.tracking import rolling
+from polartrack.tracking.frames import Picture
 from polartrack.tracking.sight import Sight
 from polartrack.tracking.state import State, TurnState
 
@@ -27,6 +29,10 @@ _RIGHTING, _RIGHTING_REACH = 2.85, 60
 """The greatest pull back to the first box's tilt, in degrees a frame, and the lean at which it ends."""
 _SPIN_GAIN, _SPIN_KEPT, _SPIN_FRICTION = 0.28, 0.98, 0.15
 _STEADY_TURN = 3.0
+_LEVEL_LEAK = 0.1
+"""The roll's sum drifts, so it is drawn to the target's tilt."""
+_LEVEL_AGAIN = 10.0
+"""A target this near to its first tilt shows that the camera is level again."""
 
 
 class _Shift(NamedTuple):
@@ -50,7 +56,7 @@ def start_turning(model: Model, sight: Sight, pose: Pose) -> TurnState:
     return TurnState(np.stack([view, view]), upright)
 
 
-def measure(model: Model, target: State, sight: Sight, pose: Pose) -> tuple[float, float]:
+def measure(model: Model, target: State, picture: Picture, sight: Sight, pose: Pose) -> tuple[float, float]:
     """The degrees from the crop's tilt to the target's, and how much larger than `pose` the target is."""
     config, state, box = model.config.tracking, target.turn, sight.window.box_of(pose)
     view, _, rows, tilt = model.turn(sight.crop, sight.leaning, box, state.references, state.upright)
@@ -62,7 +68,8 @@ def measure(model: Model, target: State, sight: Sight, pose: Pose) -> tuple[floa
     growth = recent.trust(*_SCALE_MATCHES) * (recent.growth + state.growth)
     growth -= frames * _GROWN_PULL * max(0, math.log(pose.size / target.first.size))
     growth += _FIRST_SCALE_GAIN * anchored * (first.growth - growth)
-    angle = turned = linked * (recent.angle + state.offset)
+    surprise = 0.0 if state.steady else _follow_roll(target, picture)
+    angle = turned = surprise + linked * (recent.angle + state.offset - surprise)
     angle += (1 - (1 - config.turn_gain) ** frames) * (tilt.item() - angle)
     angle += _FIRST_ANGLE_GAIN * anchored * (first.angle - angle)
     # Most things stay upright, and the ground or a shadow can turn round them. So a slight lean that
@@ -73,7 +80,23 @@ def measure(model: Model, target: State, sight: Sight, pose: Pose) -> tuple[floa
 
     if recent.match < _RENEW_BELOW:
         state.references[1], state.offset, state.growth = view, angle, growth
-    spin = state.spin + _SPIN_GAIN * angle / frames
+    spin = state.spin + _SPIN_GAIN * (angle - surprise) / frames
     state.spin = math.copysign(max(0, _SPIN_KEPT * abs(spin) - _SPIN_FRICTION * frames), spin)
     state.steady = abs(state.spin) < SPINNING / 2 and abs(turned) < _STEADY_TURN and linked > 0.5
+    state.steady &= not target.roll.rate
     return angle, math.exp(_SCALE_GAIN * growth)
+
+
+def _follow_roll(target: State, picture: Picture) -> float:
+    """Measure the camera's roll. Returns the part of it that the crop was not turned by."""
+    state, roll = target.turn, target.roll
+    expected, lean = roll.rate, target.lean(target.pose.angle)
+    rate = rolling.measure(roll, picture, target.frame)
+    if rate and not expected and rate * state.spin > 0:  # so far it has passed for the target's own spin
+        expected = math.copysign(min(abs(rate), abs(state.spin)), rate)
+        state.spin -= expected
+        roll.level += lean
+    roll.level += rate + _LEVEL_LEAK * lean * bool(rate)
+    if not rate and abs((lean + roll.level + 180) % 360 - 180) < max(abs(lean), _LEVEL_AGAIN):
+        roll.level = 0.0
+    return rate - expected
