@@ -11,6 +11,7 @@ import av
 import numpy as np
 from playwright.sync_api import Page
 
+from polartrack.choices import DEFAULT_MODEL
 from polartrack.geometry import Pose
 from polartrack.video.synthetic import paste, texture
 from tests.support.clips import write_clip
@@ -60,13 +61,13 @@ def write_video(folder: Path) -> Path:
     return folder / "long.mp4"
 
 
-def command_rate(video: Path, count: int) -> float:
+def command_rate(video: Path, count: int, model: str) -> float:
     """Frames a second of `polartrack track` over the last frames, less its start-up."""
     seconds = []
     for length in (GOP, GOP + count):
         command = ["track", video, "--box", ",".join(map(str, BOX)), "--start", str(LENGTH - length)]
         started = time.perf_counter()
-        output = ["-o", video.with_name(f"{length}.csv")]
+        output = ["-o", video.with_name(f"{length}.csv"), "--model", model]
         subprocess.run([sys.executable, "-m", "polartrack.cli", *command, *output], check=True)
         seconds.append(time.perf_counter() - started)
     return count / (seconds[1] - seconds[0])
@@ -86,12 +87,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=1500, help="how many to track; a multiple of 60")
     parser.add_argument("--jumps", type=int, default=20)
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         video = write_video(Path(folder))
         print(f"video: {video.stat().st_size * 8 / 600e6:.1f} Mbit/s")
-        baseline = command_rate(video, options.frames)
-        with server(video) as address, browser_page() as page:
+        baseline = command_rate(video, options.frames, options.model)
+        with server(video, "--model", options.model) as address, browser_page() as page:
             page.goto(address)
             page.wait_for_selector("#picture[data-frame]")
             frames = np.random.default_rng(0).integers(1, LENGTH, options.jumps)

@@ -90,7 +90,7 @@ def start(options):
 
 def track(options):
     """The limit is the one-thread work of decoding to RGB and of tracking, spread evenly over the cores."""
-    count, tracker, decoding, tracking = 1200, polartrack.Tracker(options.model, threads=1), 0.0, 0.0
+    count, tracker, decoding, tracking = options.work, polartrack.Tracker(options.model, threads=1), 0.0, 0.0
     cv2.setNumThreads(1)
     frames = open_video(clip(HD, count), threads=1).frames()
     tracker.init(next(frames).image, box_in(HD))
@@ -127,12 +127,16 @@ def targets(options):
 
 def batch(options):
     size = (640, 360)
-    rows = [f'{clip(size, 1500)},"{tuple(map(float, box_in(size)))}",{number}.csv\n' for number in range(8)]
+    rows = [
+        f'{clip(size, options.work)},"{tuple(map(float, box_in(size)))}",{number}.csv\n'
+        for number in range(8)
+    ]
     Path("jobs.csv").write_text("video,box,output\n" + "".join(rows))
-    one, two = (
-        timed("batch", "jobs.csv", "--model", options.model, "--overwrite", "--workers", n) for n in "12"
+    args = ["batch", "jobs.csv", "--model", options.model, "--overwrite", "--workers"]
+    ratios = [timed(*args, "1") / timed(*args, "2") for _ in range(3)]
+    report(
+        "batch, 2 workers against 1, median of 3", np.median(ratios), f"at least 1.7 {np.round(ratios, 2)}"
     )
-    report("batch, 2 workers against 1", one / two, "at least 1.7")
 
 
 def memory(options):
@@ -163,6 +167,7 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--model", default="fast")
     parser.add_argument("--frames", type=int, default=5000, help="length of the long clip in `memory`")
+    parser.add_argument("--work", type=int, default=1500, help="length of the clips in `track` and `batch`")
     parser.add_argument("--directions", nargs="+", default=["forward", "backward"], help="for `memory`")
     chosen = parser.parse_args()
     if Path(chosen.model).is_dir():

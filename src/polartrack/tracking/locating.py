@@ -58,9 +58,8 @@ class Findings(NamedTuple):
 def locate(model: Model, state: State, sight: Sight, hopeless: float = -math.inf) -> Findings:
     """Find the candidates of a crop. The head is spared where TDD's best score is under `hopeless`."""
     online = score_map(state.online, sight)
-    return (_by_head if state.has_head and online.max() >= hopeless else _by_filter)(
-        model, state, sight, online
-    )
+    by_head = state.has_head and online.max() >= hopeless
+    return (_by_head if by_head else _by_filter)(model, state, sight, online)
 
 
 def calibrate(model: Model, state: State, sight: Sight) -> None:

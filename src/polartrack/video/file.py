@@ -16,11 +16,13 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from polartrack.choices import core_count
 from polartrack.errors import PolartrackWarning, VideoError
 from polartrack.video.base import DEFAULT_FPS, Frame, Frames, Video
 from polartrack.video.picture import Developer
 
 BACKWARD_BYTES = 96 << 20
+_MOST_THREADS = 16
 _TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg plays text files as terminal art
 _MATROSKA_SEGMENT = bytes.fromhex("18538067")
 _Decoded = Generator[tuple[int, float, av.VideoFrame], None, None]
@@ -250,7 +252,9 @@ class VideoFile(Video):
         """What the decoder gives from a frame of the index on. Raises EOFError where the file breaks off."""
         decoder, wanted = stream.cctx, self._index.stamps[start] if start else -math.inf
         if not decoder.is_open:
-            decoder.thread_type, decoder.thread_count = "AUTO", self._threads
+            # A skipped frame still takes a thread's turn, so a seek needs more threads than cores.
+            usual = min(3 * core_count(), _MOST_THREADS) if start else 0
+            decoder.thread_type, decoder.thread_count = "AUTO", self._threads or usual
         # A transport stream calls a packet corrupt for a skipped counter, as at every join of two files.
         strict, broken, whole_until = container.format.name != "mpegts", False, math.inf
         for packet in self._seek(container, start):

@@ -9,6 +9,7 @@ import { Timeline } from "./timeline.js";
 const WATCH_MS = clamp(700 / (navigator.hardwareConcurrency || 2), 80, 350);
 // After a jump in a picture above this size, its preview shows while the exact pixels are on their way.
 const LARGE_PIXELS = 1e6;
+const PAINT_MS = 30;
 
 let state = null; // the server's latest answer, always for the frame on show
 let picture = {}; // which frame is on show, and whether only as a preview
@@ -52,22 +53,26 @@ function refresh() {
   return loading;
 }
 
+/** The frame as a bitmap, with what it is; null if it is on show already. */
+async function fetchPicture(frame, video, moving) {
+  const preview = moving || (Math.abs(frame - picture.frame) > 1 && video.width * video.height > LARGE_PIXELS);
+  if (frame === picture.frame && (preview || !picture.preview)) return null;
+  const image = await request(`frames/${frame}?preview=${preview}`);
+  return [await createImageBitmap(await image.blob()), { frame, preview }];
+}
+
 async function load() {
   const followed = following;
-  const next = await (await request(`api/state?frame=${playhead}&follow=${followed}`)).json();
+  const asked = request(`api/state?frame=${playhead}&follow=${followed}`).then((answer) => answer.json());
+  // Where the frame is known beforehand, its decoding starts at once.
+  const { frame, video, job } = followed || !state ? await asked : { ...state, frame: playhead };
+  const moving = Boolean(scrubbing || playing || (followed && job?.running));
+  const [next, fetched] = await Promise.all([asked, fetchPicture(frame, video, moving)]);
   const running = next.job?.running;
-  const moving = Boolean(scrubbing || playing || (followed && running));
-  const jumped = Math.abs(next.frame - picture.frame) > 1 && next.video.width * next.video.height > LARGE_PIXELS;
-  const preview = moving || jumped;
-  if (next.frame !== picture.frame || (picture.preview && !preview)) {
-    const image = await request(`frames/${next.frame}?preview=${preview}`);
-    const bitmap = await createImageBitmap(await image.blob());
-    stage.setPicture(bitmap, (picture = { frame: next.frame, preview }));
-  }
+  if (fetched) stage.setPicture(fetched[0], (picture = fetched[1]));
   state = next;
   if (followed ? following : !stale) playhead = state.frame;
   if (!running && !stale) following = false;
-  if (preview && !moving) stale = true;
   if (!selectedTarget()) selected = state.targets.at(-1)?.id ?? null;
   // Browsers limit how often the address may change.
   clearTimeout(addressTimer);
@@ -76,6 +81,10 @@ async function load() {
   clearTimeout(watchTimer);
   if (running) [watchedJob, watchTimer] = [state.job.id, setTimeout(refresh, WATCH_MS)];
   else if (watchedJob && watchedJob === state.job?.id) report(state.job);
+  if (picture.preview && !moving) {
+    await new Promise((painted) => setTimeout(painted, PAINT_MS)); // the exact pixels would hold up the preview
+    stale = true;
+  }
 }
 
 function report({ error, output, stopped, warnings }) {

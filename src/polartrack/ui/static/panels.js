@@ -26,7 +26,8 @@ export function renderPanels(scene) {
   $("saved").textContent = `Saved in ${scene.project}`;
   $("undo").title = `Undo ${scene.undo ?? ""} (Ctrl+Z)`;
   $("add").ariaPressed = scene.mode === "drawing" && !scene.drawsFor;
-  $("play").querySelector("use").setAttribute("href", `icons.svg#${scene.playing ? "pause" : "play"}`);
+  const [icon, address] = [$("play").querySelector("use").href, `icons.svg#${scene.playing ? "pause" : "play"}`];
+  if (icon.baseVal !== address) icon.baseVal = address; // setting it fetches the icons again
   if (document.activeElement !== $("frame")) $("frame").value = scene.frame;
   const clock = `${Math.floor(time / 60)}:${(time % 60).toFixed(3).padStart(6, "0")}`;
   $("clock").textContent = `/ ${video.length - 1} · ${clock}`;
