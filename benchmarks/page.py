@@ -67,19 +67,22 @@ def command_rate(video: Path, count: int, model: str) -> float:
     for length in (GOP, GOP + count):
         command = ["track", video, "--box", ",".join(map(str, BOX)), "--start", str(LENGTH - length)]
         started = time.perf_counter()
-        output = ["-o", video.with_name(f"{length}.csv"), "--model", model]
+        output = ["-o", video.with_name(f"{length}.csv"), "--model", model, "--overwrite"]
         subprocess.run([sys.executable, "-m", "polartrack.cli", *command, *output], check=True)
         seconds.append(time.perf_counter() - started)
     return count / (seconds[1] - seconds[0])
 
 
-def page_rate(page: Page, count: int) -> float:
-    page.evaluate(JUMP, LENGTH - count)
-    draw(page, BOX)
+def page_rate(page: Page) -> float:
+    """Track on from the drawn box, and take it back."""
+    start = int(page.input_value("#frame"))
     with page.expect_response("**/api/track"):
         page.click("#forward")
     while (job := page.request.get(page.url.split("#")[0] + "api/state").json()["job"])["running"]:
         time.sleep(2)
+    with page.expect_response("**/api/undo"):
+        page.click("#undo")
+    page.evaluate(JUMP, start)
     return job["fps"]
 
 
@@ -92,17 +95,19 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         video = write_video(Path(folder))
         print(f"video: {video.stat().st_size * 8 / 600e6:.1f} Mbit/s")
-        baseline = command_rate(video, options.frames, options.model)
         with server(video, "--model", options.model) as address, browser_page() as page:
             page.goto(address)
             page.wait_for_selector("#picture[data-frame]")
             frames = np.random.default_rng(0).integers(1, LENGTH, options.jumps)
             frames[::2] += GOP - 1 - frames[::2] % GOP  # the worst case: just before a keyframe
             jumps = [page.evaluate(JUMP, frame) for frame in frames.tolist()]
-            rate = page_rate(page, options.frames)
+            page.evaluate(JUMP, LENGTH - options.frames)
+            draw(page, BOX)
+            rates = [(page_rate(page), command_rate(video, options.frames, options.model)) for _ in range(3)]
     for label, times in zip(("shown (target: 300)", "lossless"), np.transpose(jumps), strict=True):
         print(f"jump, {label}: median {np.median(times):.0f} ms, worst {max(times):.0f} ms")
-    print(f"tracking: page {rate:.0f} fps, command {baseline:.0f} fps, {rate / baseline:.0%} (target: 80%)")
+    for ours, baseline in rates:
+        print(f"page {ours:.0f} fps, command {baseline:.0f} fps: {ours / baseline:.0%} (target: 80%)")
 
 
 if __name__ == "__main__":

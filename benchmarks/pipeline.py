@@ -134,9 +134,7 @@ def batch(options):
     Path("jobs.csv").write_text("video,box,output\n" + "".join(rows))
     args = ["batch", "jobs.csv", "--model", options.model, "--overwrite", "--workers"]
     ratios = [timed(*args, "1") / timed(*args, "2") for _ in range(3)]
-    report(
-        "batch, 2 workers against 1, median of 3", np.median(ratios), f"at least 1.7 {np.round(ratios, 2)}"
-    )
+    report("batch, 2 workers against 1", np.median(ratios), f"at least 1.7 {np.round(ratios, 2)}")
 
 
 def memory(options):

@@ -145,7 +145,7 @@ class VideoFile(Video):
             cursor, self._cursor = self._cursor, None
             # Decoding on from the last frame asked for beats a seek, unless a keyframe lies between.
             if cursor is None or not self._index.key_before(number) <= cursor[0] <= number:
-                cursor = number, self._decode(number)
+                cursor = number, self._decode(number, browsing=True)
             decoded = cursor[1]
             for found, time, frame in decoded:
                 if found == number:
@@ -160,7 +160,7 @@ class VideoFile(Video):
                 self._spares.pop().close()
 
     @contextmanager
-    def _container(self, seeking: bool) -> Iterator[InputContainer]:
+    def _container(self, seeking: bool, browsing: bool) -> Iterator[InputContainer]:
         """The open file. Opening reads its whole index, so one used for a seek waits for the next."""
         container = None
         with suppress(IndexError):
@@ -169,7 +169,7 @@ class VideoFile(Video):
         try:
             yield container
         finally:
-            if seeking and not self._spares:
+            if (seeking or browsing) and not self._spares:
                 self._spares.append(container)
             else:
                 container.close()
@@ -216,15 +216,19 @@ class VideoFile(Video):
     def _seconds(self, stamp: Any) -> Any:
         return (stamp - self._first_stamp) * self.time_base.numerator / self.time_base.denominator
 
-    def _decode(self, start: int) -> _Decoded:
-        """Decoded frames from `start` on, with their numbers and times."""
+    def _decode(self, start: int, browsing: bool = False) -> _Decoded:
+        """Decoded frames from `start` on, with their numbers and times. `browsing` expects more jumps."""
         if start and start >= self.count:
             return
         jump = start > 0 and self._index.stamps.size > 0
         number, time, shift, warned = start if jump else 0, -1.0, 0.0, False
-        with self._container(seeking=jump and self._index.key_before(start) > 0) as container:
+        with self._container(jump and self._index.key_before(start) > 0, browsing) as container:
             stream = container.streams[self._stream_index]
             assert isinstance(stream, av.VideoStream)
+            if not stream.cctx.is_open:
+                # A skipped frame still takes a thread's turn, so a jump needs more threads than cores.
+                usual = min(3 * core_count(), _MOST_THREADS) if browsing else 0
+                stream.cctx.thread_type, stream.cctx.thread_count = "AUTO", self._threads or usual
             try:
                 for frame in self._pictures(container, stream, number):
                     if not self._stamped or frame.pts is None:
@@ -251,10 +255,6 @@ class VideoFile(Video):
     ) -> Iterator[av.VideoFrame]:
         """What the decoder gives from a frame of the index on. Raises EOFError where the file breaks off."""
         decoder, wanted = stream.cctx, self._index.stamps[start] if start else -math.inf
-        if not decoder.is_open:
-            # A skipped frame still takes a thread's turn, so a seek needs more threads than cores.
-            usual = min(3 * core_count(), _MOST_THREADS) if start else 0
-            decoder.thread_type, decoder.thread_count = "AUTO", self._threads or usual
         # A transport stream calls a packet corrupt for a skipped counter, as at every join of two files.
         strict, broken, whole_until = container.format.name != "mpegts", False, math.inf
         for packet in self._seek(container, start):
