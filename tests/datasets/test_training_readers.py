@@ -48,12 +48,17 @@ def davis(root):
     put(root / "Annotations/480p/cat/00000.png")
 
 
+def eth80(root):
+    put(root / "2/4/car11-000-000.png")
+    put(root / "2/4/maps/car11-000-000-map.png")
+
+
 def mot(root):
     put(root / "street/gt/gt.txt", "1,1,11,21,30,15,1,1,0.9\n1,2,5,5,9,9,1,1,0.1\n2,1,0,0,9,9,1,1,1\n")
     put(root / "street/img1/000001.jpg")
 
 
-@pytest.mark.parametrize("build", [voc, coco, yolo, masks, davis, mot])
+@pytest.mark.parametrize("build", [voc, coco, yolo, masks, davis, eth80, mot])
 def test_each_layout_gives_the_same_zero_based_box(build, tmp_path):
     build(tmp_path)
     [sequence] = read_dataset(build.__name__, tmp_path)

@@ -1,5 +1,7 @@
 """A stand-in tracker that reads the answer off a generated clip, to test what surrounds the tracker."""
 
+from types import SimpleNamespace
+
 import numpy as np
 
 import polartrack
@@ -30,4 +32,4 @@ class BarCodeTracker:
 
 def use_fake_tracker(monkeypatch):
     monkeypatch.setitem(vars(polartrack), "Tracker", BarCodeTracker)
-    monkeypatch.setitem(vars(polartrack), "load_model", lambda *_, **__: object())
+    monkeypatch.setitem(vars(polartrack), "load_model", lambda *_, **__: SimpleNamespace(batched=False))

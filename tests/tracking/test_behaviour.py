@@ -1,5 +1,6 @@
 """What the shipped weights must do."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -43,6 +44,15 @@ def test_the_angle_counts_from_a_tilted_first_box_past_a_full_turn(begin, model,
         result = tracker.update(shot(pose := moved(step, angle=20 + speed * step)))
     assert result.angle == pytest.approx(speed * 55, abs=4)
     np.testing.assert_allclose(result.polygon, pose.polygon(), atol=7)
+
+
+def test_a_round_target_turns_with_a_rolling_camera(begin, model):
+    scene = cv2.circle(texture(800, 800, 3, 40, 0.5), (400, 400), 60, (150, 150, 150), -1)
+    scene = cv2.circle(scene, (400, 400), 12, (20, 20, 90), -1, cv2.LINE_AA)
+    turns = (cv2.getRotationMatrix2D((400, 400), -5 * step, 1) for step in range(41))
+    first, *frames = (cv2.warpAffine(scene, turn, (800, 800))[240:560, 160:640] for turn in turns)
+    results = list(map(begin(first, (228, 148, 25, 25), model).update, frames))
+    assert results[-1].angle == pytest.approx(200, abs=25)
 
 
 @pytest.mark.parametrize("step", [(-9, 0), (9, 0), (0, -9), (0, 9)])

@@ -33,8 +33,10 @@ def clips(tmp_path_factory):
     return folder.parent
 
 
-def test_a_killed_run_goes_on_to_the_same_weights(photographs, tmp_path):
-    recipe = load_recipe(str(photographs / "tiny.toml"))
+@pytest.mark.parametrize("optimiser", ["adamw", "muon"])
+def test_a_killed_run_goes_on_to_the_same_weights(photographs, tmp_path, optimiser):
+    changes = [f'schedule.optimiser = "{optimiser}"', "network.head = { width = 32, mask = true }"]
+    recipe = load_recipe(str(photographs / "tiny.toml"), changes)
 
     def kill(step, _):
         if step == 3:
@@ -89,7 +91,9 @@ def test_one_command_fine_tunes_a_shipped_model(clips, tmp_path):
     assert command("train", "finetune", "--data", clips, "-o", tmp_path / "mine", "--set", brief) == 0
     before, after = (load_file(find_model(model) / WEIGHTS) for model in ("fast", tmp_path / "mine"))
     assert 0 < abs(after["head.levels.0.score.weight"] - before["head.levels.0.score.weight"]).max() < 0.01
-    assert "starting from the model `fast`" in (tmp_path / "mine/README.md").read_text()
+    card = (tmp_path / "mine/README.md").read_text()
+    assert "starting from the model `fast`" in card
+    assert "DUTS" in card.partition("The model that it started from")[2]
     *_, [row] = polartrack.track(
         clips / "demo/video.mp4", [demo_pose(0).box()], end=9, model=tmp_path / "mine"
     )

@@ -71,7 +71,7 @@ class Run:
         self._tracker = lambda: polartrack.Tracker(model=model, method=method, details=details)
         self._tracker()  # a bad method is refused now
         self._threads = threads or core_count()
-        self._workers = MAX_TARGETS if getattr(model, "batched", False) else self._threads
+        self._workers = MAX_TARGETS if model.batched else self._threads
 
     @property
     def in_order(self) -> bool:

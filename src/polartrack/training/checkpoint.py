@@ -12,6 +12,8 @@ from polartrack.errors import InputError
 from polartrack.training.recipe import Recipe
 
 CHECKPOINT = "checkpoint.safetensors"
+START_CARD = "start.md"
+"""The card of the model that a run started from."""
 _VERSION = "1"
 
 

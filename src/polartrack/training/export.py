@@ -15,8 +15,10 @@ from polartrack.nn.graphs import graphs
 from polartrack.nn.network import Network
 from polartrack.runtime.folder import CARD, CONFIG, WEIGHTS, read_config, write_config
 from polartrack.runtime.pytorch import load_network
-from polartrack.training.checkpoint import CHECKPOINT, read_checkpoint
+from polartrack.training.checkpoint import CHECKPOINT, START_CARD, read_checkpoint
 from polartrack.training.recipe import Recipe
+
+_TITLE = "# Model card"
 
 
 def export(source: Path, folder: Path) -> None:
@@ -25,10 +27,11 @@ def export(source: Path, folder: Path) -> None:
         saved = read_checkpoint(source)
         recipe, network = saved.recipe, Network(saved.recipe.network)
         network.load_trained(saved.average)
-        config, card = (
-            ModelConfig(network=recipe.network, tracking=recipe.tracking),
-            _card(recipe, saved.step),
-        )
+        config = ModelConfig(network=recipe.network, tracking=recipe.tracking)
+        card = _card(recipe, saved.step)
+        if recipe.start_from:
+            earlier = (source / START_CARD).read_text("utf-8")
+            card += "\n" + earlier.replace(_TITLE, "## The model that it started from", 1)
     elif (source / CONFIG).is_file():
         network, config, card = load_network(source), read_config(source), (source / CARD).read_text("utf-8")
     else:
@@ -75,7 +78,7 @@ def _card(recipe: Recipe, steps: int) -> str:
     network, total = recipe.network, sum(source.weight for source in recipe.sources)
     tuned = f"tuned in {', '.join(network.tuned)}" if network.tuned else "frozen"
     lines = [
-        "# Model card",
+        _TITLE,
         "",
         f"A polartrack model on the backbone `{network.backbone}` "
         f"({'pretrained' if network.pretrained else 'not pretrained'}, {tuned}), "

@@ -1,5 +1,6 @@
 """The training loop: seeded, resumable, and spread over devices and processes by Accelerate."""
 
+import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -12,8 +13,14 @@ from torch.utils.data import DataLoader, Dataset, default_collate
 
 from polartrack.errors import InputError
 from polartrack.nn.network import Network
-from polartrack.runtime.folder import WEIGHTS, find_model
-from polartrack.training.checkpoint import CHECKPOINT, Checkpoint, read_checkpoint, write_checkpoint
+from polartrack.runtime.folder import CARD, WEIGHTS, find_model
+from polartrack.training.checkpoint import (
+    CHECKPOINT,
+    START_CARD,
+    Checkpoint,
+    read_checkpoint,
+    write_checkpoint,
+)
 from polartrack.training.library import Library
 from polartrack.training.losses import Objective
 from polartrack.training.optimisers import make_optimiser
@@ -78,7 +85,11 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
     torch.manual_seed(recipe.seed)
     network = Network(recipe.network).to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if recipe.start_from and not saved:
-        network.load_trained(load_file(find_model(recipe.start_from) / WEIGHTS), grow=True)
+        start = find_model(recipe.start_from)
+        network.load_trained(load_file(start / WEIGHTS), grow=True)
+        if accelerator.is_main_process:
+            run.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(start / CARD, run / START_CARD)
     optimiser = make_optimiser(network, schedule)
     average = {key: tensor.clone() for key, tensor in network.trained_tensors().items()}
     if saved:
