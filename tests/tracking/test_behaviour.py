@@ -55,6 +55,18 @@ def test_a_round_target_turns_with_a_rolling_camera(begin, model):
     assert results[-1].angle == pytest.approx(200, abs=25)
 
 
+def test_a_fast_target_does_not_stick_to_a_like_shape_that_it_passes(begin):
+    def frame(x):
+        image = cv2.circle(BACKGROUND // 2, (256, 150), 14, (250, 200, 200), -1, cv2.LINE_AA)
+        return cv2.circle(image, (x, 150), 14, (200, 230, 40), -1, cv2.LINE_AA)
+
+    for start in range(40, 64, 4):
+        tracker = begin(frame(start), (start - 14, 136, 29, 29))
+        for x in range(start + 26, 450, 26):
+            box = tracker.update(frame(x)).box
+            assert box.x + box.w / 2 == pytest.approx(x, abs=10)
+
+
 @pytest.mark.parametrize("step", [(-9, 0), (9, 0), (0, -9), (0, 9)])
 def test_b6_a_target_that_slides_out_is_lost(begin, step):
     tracker = begin()

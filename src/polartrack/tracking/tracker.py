@@ -73,17 +73,19 @@ class Tracker:
         """Find the object in the next frame."""
         state, config = self._started(), self._config
         picture = Picture(as_pixels(frame), state.format)
-        expected = following.expected_pose(state, config.momentum)
         state.frame += 1
         state.turn.waited += 1
         kept, state.coast = state.coast, None
-        if kept and (pose := coasting.coast(kept, picture, expected, config.coast_above)):
+        # At full speed, so that a fast target leaves its background out of the short reach of coasting.
+        if kept and (
+            pose := coasting.coast(kept, picture, following.expected_pose(state, 1), config.coast_above)
+        ):
             kept.frames += 1
             state.coast = kept if kept.frames < config.coast_frames else None
             following.move(state, pose)
             return self._result(kept.score, Status.TRACKING, self._details)
 
-        look, found = Finder(self.model, state, picture).find(expected)
+        look, found = Finder(self.model, state, picture).find(following.expected_pose(state, config.momentum))
         if found:
             sure = following.follow(self.model, state, picture, look)
             status = Status.TRACKING if sure else Status.UNCERTAIN
