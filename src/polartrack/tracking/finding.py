@@ -20,8 +20,6 @@ SCORE_MEMORY = 0.1
 _OTHER_TILT, _TILT_MARGIN = 35, 0.08
 _WIDER, _WIDER_MARGIN = 1.4, 0.05
 _MIDDLING, _WIDER_EVERY = 0.6, 5
-_TILTED, _THIN = 15, 3.5
-"""A target that leans by so many degrees, or has such an aspect, may have turned since the last frame."""
 _OFF_CENTRE = 0.8
 
 _MOST_DOUBT, _LEAST = 0.5, 0.07
@@ -36,6 +34,8 @@ _PROBATION, _BETTER = 30, 0.1
 _SEARCH_REACH, _PROMISING = 0.3, 0.28
 """A place of the search is given up as soon as TDD, or then the head, scores it under `_PROMISING`."""
 _FIRST_POSE_AFTER, _HOME_EVERY = 60, 4
+_LEAP = 3
+"""Without a cut, a target gets no further than so many of its sizes, and one more for each frame of doubt."""
 
 
 class Look(NamedTuple):
@@ -125,8 +125,7 @@ class Finder:
 
     def _guesses(self, expected: Pose, first: Look) -> list[tuple[Pose, float]]:
         (_, _, w, h, angle), (cx, cy, *_), guesses = expected, first.pose, []
-        agile = abs(self.state.lean(angle)) > _TILTED or max(w / h, h / w) > _THIN
-        if agile and self.state.turns and self.config.log_polar:
+        if self.state.agile and self.state.turns and self.config.log_polar:
             guesses = [(Pose(cx, cy, w, h, angle + way * _OTHER_TILT), _TILT_MARGIN) for way in (-1, 1)]
         if first.choice.candidate.nearness < _OFF_CENTRE or not self.state.has_head:
             return [*guesses, (Pose(cx, cy, w, h, angle), 0.0)]
@@ -183,6 +182,9 @@ class Finder:
         window = window_round(self.model, guess)
         cx, cy = searching.next_place(state.search, self.picture, _SEARCH_REACH * window.side * window.scale)
         look = self._look(guess._replace(cx=cx, cy=cy), _PROMISING)
+        reach = state.pose.size * (_LEAP + state.frame - state.sure_at)
+        if not state.cut and math.dist(look.pose[:2], state.pose[:2]) > reach:
+            return look._replace(score=0.0)
         return self._checked(self._look(look.pose)) if look.score >= _PROMISING else look
 
     def _accept(self, look: Look) -> Look:

@@ -16,6 +16,9 @@ _CONTESTED = 0.9
 """A look-alike with this share of the target's score makes it uncertain."""
 _LEARN_ABOVE = 0.3
 _SPIN_KEPT = 0.8
+_DROPPED = 0.9
+"""A score under this share of the usual one may come from a turn."""
+_RESIZING = 0.08
 _SPLIT = 0.88
 _CLOSE, _MERGED_FRAMES, _MERGED_RATE = 1.2, 10, 0.1
 
@@ -63,11 +66,13 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
         if sure and not merged:
             templates.refresh(model, state.template, findings.sight, look.pose)
     if sure:
+        state.sure_at = state.frame
         state.proven += SCORE_MEMORY * (score - state.proven)
     if sure and convincing:
         state.search = searching.refreshed(state.search, picture, state.pose)
         spinning = abs(state.turn.spin) >= turning.SPINNING or state.roll.rate
-        if config.coast_frames and not (choice.rivals or state.missed or merged or spinning):
+        resizing = abs(math.log(look.pose.size / state.pose.size)) > _RESIZING
+        if config.coast_frames and not (choice.rivals or state.missed or merged or spinning or resizing):
             state.coast = coasting.start_coasting(picture, state.pose, score)
     state.missed, state.cut, state.glimpse = 0, False, picture.glimpse
     return sure
@@ -98,6 +103,7 @@ def _measured_pose(model: Model, state: State, picture: Picture, look: Look, mer
     zoom = sight.window.scale / window_round(model, last).scale  # of a wider second look
     pose = Pose(cx, cy, rate * w + (1 - rate) * zoom * last.w, rate * h + (1 - rate) * zoom * last.h, angle)
     due = not (state.has_head and state.turn.steady) or state.turn.waited >= config.turn_every
+    due |= state.agile or look.score < _DROPPED * state.usual
     if not (state.turns and config.log_polar and due):
         return pose
     turn, growth = turning.measure(model, state, picture, sight, pose)

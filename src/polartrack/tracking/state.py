@@ -18,6 +18,7 @@ from polartrack.geometry import Pose
 from polartrack.tracking.frames import FrameFormat
 
 _VERSION = 1
+_TILTED, _THIN = 15, 3.5
 
 
 def _store(array: np.ndarray, info: SerializationInfo) -> str:
@@ -144,6 +145,7 @@ class State:
         cut: whether the scene changed as the target went.
         suspect: whether the object that is followed may be a look-alike.
         probation: frames for which a weak find is still held against other places.
+        sure_at: the last frame of status `tracking`.
     """
 
     method: Method
@@ -167,6 +169,7 @@ class State:
     cut: bool = False
     suspect: bool = False
     probation: int = 0
+    sure_at: int = 0
     frame: int = 0
 
     @property
@@ -178,6 +181,12 @@ class State:
     def has_head(self) -> bool:
         """Whether the method measures the box with RPT++'s head."""
         return self.method != Method.RSINET
+
+    @property
+    def agile(self) -> bool:
+        """Whether the target leans or is thin, so that it may turn at any moment, and a turn matters."""
+        _, _, w, h, angle = self.pose
+        return abs(self.lean(angle)) > _TILTED or max(w / h, h / w) > _THIN
 
     def lean(self, angle: float) -> float:
         """Degrees from upright, as the first box was, to `angle`, the short way round."""

@@ -77,9 +77,8 @@ class Tracker:
         state.turn.waited += 1
         kept, state.coast = state.coast, None
         # At full speed, so that a fast target leaves its background out of the short reach of coasting.
-        if kept and (
-            pose := coasting.coast(kept, picture, following.expected_pose(state, 1), config.coast_above)
-        ):
+        ahead = following.expected_pose(state, 1)
+        if kept and (pose := coasting.coast(kept, picture, ahead, config.coast_above)):
             kept.frames += 1
             state.coast = kept if kept.frames < config.coast_frames else None
             following.move(state, pose)
