@@ -16,9 +16,8 @@ from polartrack.tracking.state import State
 
 SCORE_MEMORY = 0.1
 
-# Second looks: their changes, and by how much each must beat the first.
 _OTHER_TILT, _TILT_MARGIN = 35, 0.08
-_WIDER, _WIDER_MARGIN = 1.4, 0.05
+_WIDER, _WIDER_MARGIN, _WIDER_LEAST = 1.4, 0.05, 0.35
 _MIDDLING, _WIDER_EVERY = 0.6, 5
 _OFF_CENTRE = 0.8
 
@@ -33,9 +32,17 @@ _PROBATION, _BETTER = 30, 0.1
 """A find that is not convincing is uncertain for so many frames, and one better by so much wins."""
 _SEARCH_REACH, _PROMISING = 0.3, 0.28
 """A place of the search is given up as soon as TDD, or then the head, scores it under `_PROMISING`."""
-_FIRST_POSE_AFTER, _HOME_EVERY = 60, 4
+_HOME_EVERY = 4
 _LEAP = 3
 """Without a cut, a target gets no further than so many of its sizes, and one more for each frame of doubt."""
+
+
+class _Guess(NamedTuple):
+    """A second look: by how much its score must beat the first's, and the least that it needs."""
+
+    pose: Pose
+    margin: float
+    least: float = 0.0
 
 
 class Look(NamedTuple):
@@ -112,24 +119,35 @@ class Finder:
             if searching.is_cut(state.glimpse, self.picture):
                 state.cut = True
                 return best
-            bar = best.score
-            for guess, margin in self._guesses(expected, best):
-                if (other := self._look(guess)).score - margin > bar:
-                    best, bar = other, other.score - margin
+            best = self._best_of(best, [*self._tilted(expected, best), *self._moved(expected, best)])
         elif state.has_head and best.score < _MIDDLING and state.frame % _WIDER_EVERY == 0:
-            # The box may have sunk into a part of the target.
-            wider = self._look(best.pose._replace(w=_WIDER * expected.w, h=_WIDER * expected.h))
-            best = wider if wider.score - _WIDER_MARGIN > best.score else best
+            best = self._best_of(best, self._wider(expected._replace(cx=best.pose.cx, cy=best.pose.cy)))
         state.usual += SCORE_MEMORY * (best.score - state.usual)
         return best
 
-    def _guesses(self, expected: Pose, first: Look) -> list[tuple[Pose, float]]:
-        (_, _, w, h, angle), (cx, cy, *_), guesses = expected, first.pose, []
-        if self.state.agile and self.state.turns and self.config.log_polar:
-            guesses = [(Pose(cx, cy, w, h, angle + way * _OTHER_TILT), _TILT_MARGIN) for way in (-1, 1)]
+    def _best_of(self, best: Look, guesses: list[_Guess]) -> Look:
+        bar = best.score
+        for pose, margin, least in guesses:
+            if (other := self._look(pose)).score - margin > bar and other.score > least:
+                best, bar = other, other.score - margin
+        return best
+
+    def _tilted(self, expected: Pose, first: Look) -> list[_Guess]:
+        if not (self.state.agile and self.state.turns and self.config.log_polar):
+            return []
+        poses = (Pose(*first.pose[:2], *expected[2:4], expected.angle + way * _OTHER_TILT) for way in (-1, 1))
+        return [_Guess(pose, _TILT_MARGIN) for pose in poses]
+
+    def _moved(self, expected: Pose, first: Look) -> list[_Guess]:
         if first.choice.candidate.nearness < _OFF_CENTRE or not self.state.has_head:
-            return [*guesses, (Pose(cx, cy, w, h, angle), 0.0)]
-        return [*guesses, (expected._replace(w=_WIDER * w, h=_WIDER * h), _WIDER_MARGIN)]
+            return [_Guess(Pose(*first.pose[:2], *expected[2:]), 0.0)]
+        return self._wider(expected)
+
+    def _wider(self, pose: Pose) -> list[_Guess]:
+        """The box may have sunk into a part of the target. Among look-alikes, a wider one would hold two."""
+        if self.state.crowded or self.state.rivals:
+            return []
+        return [_Guess(pose._replace(w=_WIDER * pose.w, h=_WIDER * pose.h), _WIDER_MARGIN, _WIDER_LEAST)]
 
     def _checked(self, look: Look) -> Look:
         """A weak match, or one after a gap, counts only as far as it has the target's colours."""
@@ -177,7 +195,7 @@ class Finder:
         """
         state, guess = self.state, self.state.search.seen_at
         shrunk = guess.size < state.first.size / 2
-        if (shrunk or state.missed > _FIRST_POSE_AFTER) and state.frame % 3 == 0:
+        if (shrunk or state.missed > _PATIENCE) and state.frame % 3 == 0:
             guess = state.first
         window = window_round(self.model, guess)
         cx, cy = searching.next_place(state.search, self.picture, _SEARCH_REACH * window.side * window.scale)
