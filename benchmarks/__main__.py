@@ -3,13 +3,16 @@
 import subprocess
 import sys
 
-MODELS = ("fast", "accurate")
+# The slower model gets shorter clips.
 COMMANDS = [
-    *(f"update {model}" for model in MODELS),
-    *(f"pipeline --model {model}" for model in MODELS),
+    "update fast",
+    "update accurate",
+    "pipeline --model fast",
+    "pipeline --model accurate --work 300 --frames 3000",
     "evaluation",
     "exports",
-    "page",
+    "page --model fast",
+    "page --model accurate --frames 600",
 ]
 
 for command in COMMANDS:

@@ -143,8 +143,9 @@ def memory(options):
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
+    lengths = min(1000, options.frames // 10), options.frames
     cases = [((1280, 720), 300, "forward")]
-    cases += [((160, 120), count, way) for way in options.directions for count in (1000, options.frames)]
+    cases += [((160, 120), count, way) for way in options.directions for count in lengths]
     for size, count, direction in cases:
         args = [*COMMAND, *track_args(size, count, options.model), "--direction", direction]
         began = time.perf_counter()

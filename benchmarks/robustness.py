@@ -6,6 +6,7 @@ Each folder holds annotated clips. Those with upright boxes are turned and cut; 
 """
 
 import argparse
+from itertools import repeat
 from pathlib import Path
 
 import cv2
@@ -28,10 +29,12 @@ def first_frames(clip, count):
         return [np.ascontiguousarray(frame.image) for frame in video.frames(0, count)]
 
 
-def turned(clip):
-    """The clip's frames, turned and zoomed about the target."""
-    frames, centre = first_frames(clip, TURNED_FRAMES), None
-    for number, (frame, box) in enumerate(zip(frames, clip.regions, strict=False)):
+def turned(clip, still=False):
+    """The clip's frames, or its first one again and again, turned and zoomed about the target."""
+    frames, boxes, centre = first_frames(clip, TURNED_FRAMES), clip.regions, None
+    if still:
+        frames, boxes = frames[:1] * TURNED_FRAMES, repeat(boxes[0])
+    for number, (frame, box) in enumerate(zip(frames, boxes, strict=False)):
         centre = centre if np.isnan(box).any() else tuple(box[:2] + box[2:] / 2 - 0.5)
         matrix = cv2.getRotationMatrix2D(centre, -DEGREES_A_FRAME * number, ZOOM ** (number / TURNED_FRAMES))
         yield cv2.warpAffine(frame, matrix, frame.shape[1::-1])
@@ -87,12 +90,17 @@ def main():
 
     if options.only in (None, "turn"):
         errors = {clip.name: angle_errors(tracker, turned(clip), clip.regions[0]) for clip in clips}
-        # A target's own turning counts as error, so the applied angle is the truth only where it has none.
+        # The applied angle is the whole truth only where the target does not turn by itself.
         known = [name for name, codes in otb_attributes().items() if name in errors and "IPR" not in codes]
-        for label, names in ("OTB's targets without in-plane rotation", known), ("all", list(errors)):
-            if names:
-                median, worse = np.percentile(np.concatenate([errors[name] for name in names]), [50, 90])
-                print(f"angle error, {label} ({len(names)}): median {median:.1f}, p90 {worse:.1f} degrees")
+        groups = {
+            "OTB's targets without in-plane rotation": [errors[name] for name in known],
+            "first frames, held still": [angle_errors(tracker, turned(c, True), c.regions[0]) for c in clips],
+            "all, with their own turning as error": list(errors.values()),
+        }
+        for label, group in groups.items():
+            if group:
+                median, worse = np.percentile(np.concatenate(group), [50, 90])
+                print(f"angle error, {label} ({len(group)}): median {median:.1f}, p90 {worse:.1f} degrees")
     if options.only in (None, "cut"):
         lost, found = [], []
         for index, clip in enumerate(clips):
