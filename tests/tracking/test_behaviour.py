@@ -127,6 +127,14 @@ def test_t3_a_twin_that_stays_is_not_called_the_target(begin, model, apart):
     assert is_on(results[-1], START)
 
 
+def test_t3_a_brief_gap_is_no_reason_to_leap_to_a_twin_far_away(begin):
+    small = START._replace(cx=40, w=15, h=19)
+    twin = small._replace(cx=440)
+    tracker = begin(shot(small, twin), small.box())
+    assert not any(is_on(tracker.update(shot(twin)), twin) for _ in range(12))
+    assert is_on([tracker.update(shot(small, twin)) for _ in range(6)][-1], small)
+
+
 def test_t4_a_still_target_in_noise_neither_jitters_nor_drifts(begin):
     rng, tracker = np.random.default_rng(0), begin()
     frames = [

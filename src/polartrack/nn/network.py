@@ -16,6 +16,7 @@ from polartrack.nn.tilt import Tilt
 
 _FROM_HUB = ("backbone.", "guide.")
 _NEWCOMER = 0.1
+"""The share of their random size that weights start with when they are added to a trained network."""
 _CPU_CHUNK = 8
 """Crops in one backbone call: the early maps of more would not stay in the cache."""
 

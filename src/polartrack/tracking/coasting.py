@@ -14,6 +14,7 @@ _SIDE, _REACH = 20, 5
 """The box's side and the furthest shift, in samples."""
 _LEAST_CONTRAST = 4
 _STRICTER = 0.65
+"""The share of the allowed mismatch that is left for each further frame."""
 
 
 def start_coasting(picture: Picture, pose: Pose, score: float) -> CoastState | None:

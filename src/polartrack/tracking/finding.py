@@ -106,9 +106,8 @@ class Finder:
 
     def _look(self, pose: Pose, hopeless: float = -math.inf) -> Look:
         window = window_round(self.model, pose)
-        findings = locate(
-            self.model, self.state, see(self.model, window, self.picture.crop(window)), hopeless
-        )
+        sight = see(self.model, window, self.picture.crop(window))
+        findings = locate(self.model, self.state, sight, hopeless)
         choice = choose(self.config, findings.candidates, pose, self.state.rivals)
         return Look(findings, choice, choice.candidate.score)
 
@@ -200,10 +199,13 @@ class Finder:
         window = window_round(self.model, guess)
         cx, cy = searching.next_place(state.search, self.picture, _SEARCH_REACH * window.side * window.scale)
         look = self._look(guess._replace(cx=cx, cy=cy), _PROMISING)
+        if look.score < _PROMISING:
+            return look
         reach = state.pose.size * (_LEAP + state.frame - state.sure_at)
         if not state.cut and math.dist(look.pose[:2], state.pose[:2]) > reach:
+            state.search.tried.pop()  # it is worth another try once it is within reach
             return look._replace(score=0.0)
-        return self._checked(self._look(look.pose)) if look.score >= _PROMISING else look
+        return self._checked(self._look(look.pose))
 
     def _accept(self, look: Look) -> Look:
         """Go over to a find."""

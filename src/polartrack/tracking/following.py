@@ -19,6 +19,7 @@ _SPIN_KEPT = 0.8
 _DROPPED = 0.9
 """A score under this share of the usual one may come from a turn."""
 _RESIZING = 0.08
+"""Coasting holds the size, so it waits until the log size is this near to the head's."""
 _SPLIT = 0.88
 _CLOSE, _MERGED_FRAMES, _MERGED_RATE = 1.2, 10, 0.1
 

@@ -28,7 +28,7 @@ def measure(state: RollState, picture: Picture, frame: int) -> float:
     if frame < state.frame:
         return 0.0
     last, scene = state.scene, _scene(picture)
-    if frame > state.frame + 1 or frame == state.frame:
+    if frame != state.frame + 1:
         state.scene, state.frame = scene, frame
         return state.rate
     turn = _turn(last, scene, state.rate)
