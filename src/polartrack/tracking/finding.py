@@ -197,12 +197,13 @@ class Finder:
         if (shrunk or state.missed > _PATIENCE) and state.frame % 3 == 0:
             guess = state.first
         window = window_round(self.model, guess)
-        cx, cy = searching.next_place(state.search, self.picture, _SEARCH_REACH * window.side * window.scale)
+        farthest = math.inf if state.cut else state.pose.size * (_LEAP + state.frame - state.sure_at)
+        reach = _SEARCH_REACH * window.side * window.scale
+        cx, cy = searching.next_place(state.search, self.picture, reach, state.pose, farthest)
         look = self._look(guess._replace(cx=cx, cy=cy), _PROMISING)
         if look.score < _PROMISING:
             return look
-        reach = state.pose.size * (_LEAP + state.frame - state.sure_at)
-        if not state.cut and math.dist(look.pose[:2], state.pose[:2]) > reach:
+        if math.dist(look.pose[:2], state.pose[:2]) > farthest:
             state.search.tried.pop()  # it is worth another try once it is within reach
             return look._replace(score=0.0)
         return self._checked(self._look(look.pose))

@@ -17,6 +17,7 @@ _THUMBNAIL_AREA = 30_000
 _SAME_SCENE = 0.45
 _SCENE_EVERY = 10
 _PLACES_PER_PASS = 4
+_FARTHEST_COSTS = 1.0
 _TRIED_KEPT = 24
 _CHANGED = 0.2
 """A rise of the coarse match that makes a place worth trying again."""
@@ -46,19 +47,27 @@ def is_cut(last: np.ndarray, picture: Picture) -> bool:
     return cv2.matchTemplate(picture.glimpse, last, cv2.TM_CCOEFF_NORMED).item() < _SAME_SCENE
 
 
-def next_place(state: SearchState, picture: Picture, reach: float) -> tuple[float, float]:
-    """The best place not yet tried. A crop there covers `reach` frame pixels each way."""
+def next_place(
+    state: SearchState, picture: Picture, reach: float, last: Pose, farthest: float
+) -> tuple[float, float]:
+    """The best place not yet tried. A crop there covers `reach` frame pixels each way.
+
+    The target is at most `farthest` pixels from where it was `last`, and likelier to be near.
+    """
     if not state.queue:
         scene, (_, _, w, h) = picture.thumbnail(state.scale), state.seen_at.box()
         colours = colour_map(np.vstack(state.cores), scene, w / state.scale, h / state.scale)
         matches = _matches(state, scene, 1.3) + 2 * colours
-        untried = matches.copy()
+        rows, columns = (state.scale * np.arange(count, dtype=np.float32) for count in matches.shape)
+        away = np.sqrt((rows[:, None] - last.cy) ** 2 + (columns - last.cx) ** 2)
+        ranks = matches - _FARTHEST_COSTS / farthest * away
+        untried = ranks.copy()
         for x, y, match in state.tried:
             area = _around(state, (x, y), reach)
             untried[area][matches[area] < match + _CHANGED] = -np.inf
         for _ in range(_PLACES_PER_PASS):
             if untried.max() == -np.inf:  # everything has been tried: start again
-                state.tried, untried = [], matches.copy()
+                state.tried, untried = [], ranks.copy()
             row, column = divmod(int(untried.argmax()), matches.shape[1])
             place = (column + 0.5) * state.scale, (row + 0.5) * state.scale
             area = _around(state, place, reach)
