@@ -3,7 +3,7 @@
 import os
 from enum import StrEnum
 
-DEFAULT_MODEL = "fast"
+DEFAULT_MODEL = "accurate"
 
 
 class Method(StrEnum):
