@@ -21,7 +21,7 @@ class Muon(torch.optim.AdamW):
     """
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             for tensor in group["params"] if group["orthogonal"] else ():
                 if tensor.grad is None:
@@ -34,7 +34,7 @@ class Muon(torch.optim.AdamW):
                 tensor.mul_(1 - group["lr"] * group["weight_decay"])
                 tensor.sub_(change.reshape(tensor.shape), alpha=group["lr"] * size)
                 tensor.grad = None
-        super().step()
+        return super().step(closure)
 
 
 def make_optimiser(network: Network, schedule: Schedule) -> torch.optim.Optimizer:
