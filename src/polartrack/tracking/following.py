@@ -19,7 +19,7 @@ _SPIN_KEPT = 0.8
 _DROPPED = 0.9
 """A score under this share of the usual one may come from a turn."""
 _RESIZING = 0.08
-"""Coasting holds the size, so it waits until the log size is this near to the head's."""
+"""Coasting holds the size, so it needs the head, and a log size this near to the head's."""
 _SPLIT = 0.88
 _CLOSE, _MERGED_FRAMES, _MERGED_RATE = 1.2, 10, 0.1
 
@@ -72,7 +72,7 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     if sure and convincing:
         state.search = searching.refreshed(state.search, picture, state.pose)
         spinning = abs(state.turn.spin) >= turning.SPINNING or state.roll.rate
-        resizing = abs(math.log(look.pose.size / state.pose.size)) > _RESIZING
+        resizing = not state.has_head or abs(math.log(look.pose.size / state.pose.size)) > _RESIZING
         if config.coast_frames and not (choice.rivals or state.missed or merged or spinning or resizing):
             state.coast = coasting.start_coasting(picture, state.pose, score)
     state.missed, state.cut, state.glimpse = 0, False, picture.glimpse
