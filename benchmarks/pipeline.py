@@ -26,7 +26,7 @@ from polartrack.video.encoder import Encoder
 from polartrack.video.synthetic import paste, texture
 
 COMMAND = [sys.executable, "-m", "polartrack.cli"]
-LOOP = 60
+LOOP, ROUNDS = 60, 3
 HD = (1920, 1080)
 
 
@@ -70,8 +70,13 @@ def timed(*args):
     return time.perf_counter() - began
 
 
-def report(name, value, target):
-    print(f"{name:<58}{value:8.2f}   {target}", flush=True)
+def report(name, values, target=""):
+    """Print a figure, or the median of several rounds and then each."""
+    print(
+        f"{name:<58}{np.median(values):8.2f}   {target:16}",
+        *np.round(values, 2) if np.ndim(values) else (),
+        flush=True,
+    )
 
 
 def start(options):
@@ -85,29 +90,32 @@ def start(options):
                 time.sleep(0.01)
             waits.append(time.perf_counter() - began)
             process.terminate()
-    report("first row of a 1080p file, s", np.median(waits), "at most 1.5")
+    report("first row of a 1080p file, s", waits, "at most 1.5")
 
 
 def track(options):
     """The limit is the one-thread work of decoding to RGB and of tracking, spread evenly over the cores."""
-    count, tracker, decoding, tracking = options.work, polartrack.Tracker(options.model, threads=1), 0.0, 0.0
+    count, tracker = options.work, polartrack.Tracker(options.model, threads=1)
+    args, rounds = track_args(HD, count, options.model), []
     cv2.setNumThreads(1)
-    frames = open_video(clip(HD, count), threads=1).frames()
-    tracker.init(next(frames).image, box_in(HD))
-    for _ in range(300):
-        began = time.thread_time()
-        image = next(frames).image
-        decoded = time.thread_time()
-        tracker.update(image)
-        decoding, tracking = decoding + decoded - began, tracking + time.thread_time() - decoded
-    report("1080p decoding on one thread, ms a frame", decoding / 0.3, "")
-    report("tracking on one thread, ms a frame", tracking / 0.3, "")
-    limit, args = (decoding + tracking) / 300 / core_count(), track_args(HD, count, options.model)
-    each = (timed(*args) - timed(*args, "--end", "1")) / (count - 1)
-    report("track on 1080p, start-up aside, ms a frame", 1000 * each, "")
-    report("  against the limit", each / limit, "at most 1.25")
+    for _ in range(ROUNDS):
+        frames, work = open_video(clip(HD, count), threads=1).frames(), np.zeros(2)
+        tracker.init(next(frames).image, box_in(HD))
+        for _ in range(count // 2):
+            began = time.thread_time()
+            image = next(frames).image
+            decoded = time.thread_time()
+            tracker.update(image)
+            work += decoded - began, time.thread_time() - decoded
+        each = (timed(*args) - timed(*args, "--end", "1")) / (count - 1)
+        rounds.append([*work / (count // 2), each])
+    decoding, tracking, each = 1000 * np.transpose(rounds)
+    report("1080p decoding on one thread, ms a frame", decoding)
+    report("tracking on one thread, ms a frame", tracking)
+    report("track on 1080p, start-up aside, ms a frame", each)
+    report("  against the limit", each * core_count() / (decoding + tracking), "at most 1.25")
     rendering = timed(*args, "--end", "300", "--render", "out.mp4") / 300
-    report("  with --render, start-up included, ms a frame", 1000 * rendering, "")
+    report("  with --render, start-up included, ms a frame", 1000 * rendering)
 
 
 def targets(options):
@@ -115,14 +123,16 @@ def targets(options):
     video = open_video(clip(size, LOOP))
     images = [frame.image for frame in video.frames()]
     video.frames = lambda *_: (Frame(number, number / 30, images[number % LOOP]) for number in range(length))
-    for count in (1, 8, 64):
+    for count in (1, 8) * ROUNDS + (64,):
         length = 16 if count > 8 else 120
         steps = Run(video, [box_in(size)] * count, model=options.model).steps()
         next(steps)
         began = time.perf_counter()
-        costs[count] = sum(1 for _ in steps) and (time.perf_counter() - began) / (length - 1)
-    report("8 targets against 1, decoding aside", costs[8] / costs[1], "at most 6")
-    report("64 targets against 1", costs[64] / costs[1], "")
+        costs.setdefault(count, []).append(
+            sum(1 for _ in steps) and (time.perf_counter() - began) / (length - 1)
+        )
+    report("8 targets against 1, decoding aside", np.divide(costs[8], costs[1]), "at most 6")
+    report("64 targets against 1", costs[64][0] / np.median(costs[1]))
 
 
 def batch(options):
@@ -133,8 +143,8 @@ def batch(options):
     ]
     Path("jobs.csv").write_text("video,box,output\n" + "".join(rows))
     args = ["batch", "jobs.csv", "--model", options.model, "--overwrite", "--workers"]
-    ratios = [timed(*args, "1") / timed(*args, "2") for _ in range(3)]
-    report("batch, 2 workers against 1", np.median(ratios), f"at least 1.7 {np.round(ratios, 2)}")
+    ratios = [timed(*args, "1") / timed(*args, "2") for _ in range(ROUNDS)]
+    report("batch, 2 workers against 1", ratios, "at least 1.7")
 
 
 def memory(options):

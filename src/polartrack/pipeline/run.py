@@ -37,8 +37,10 @@ class _Follower:
         return Row.of(result, frame.number, frame.time, self.name)
 
 
-def load_for(video: Video, model: str | Path, device: str, threads: int | None) -> Any:
-    """Load a model with its share of the cores beside the decoder."""
+def load_for(video: Video, model: str | Path, device: str, threads: int | None, targets: int = 1) -> Any:
+    """Load a model with its share of the cores beside the decoder and the other targets."""
+    if threads is None and targets >= core_count():
+        threads = 1
     # From 720p up, decoding is as much work as the `fast` networks, which gain little from more threads.
     if threads is None and model == "fast" and video.width * video.height >= 1280 * 720:
         threads = 1 if core_count() < 4 else 2
@@ -67,7 +69,9 @@ class Run:
     ) -> None:
         self.video, self._legs = video, plan(video, boxes, start, end, direction)
         if isinstance(model, str | Path):
-            model = load_for(video, model, device, threads)
+            model = load_for(
+                video, model, device, threads, max((len(leg.keyframes) for leg in self._legs), default=1)
+            )
         self._tracker = lambda: polartrack.Tracker(model=model, method=method, details=details)
         self._tracker()  # a bad method is refused now
         self._threads = threads or core_count()
