@@ -128,9 +128,8 @@ def targets(options):
         steps = Run(video, [box_in(size)] * count, model=options.model).steps()
         next(steps)
         began = time.perf_counter()
-        costs.setdefault(count, []).append(
-            sum(1 for _ in steps) and (time.perf_counter() - began) / (length - 1)
-        )
+        frames = sum(1 for _ in steps)
+        costs.setdefault(count, []).append((time.perf_counter() - began) / frames)
     report("8 targets against 1, decoding aside", np.divide(costs[8], costs[1]), "at most 6")
     report("64 targets against 1", costs[64][0] / np.median(costs[1]))
 

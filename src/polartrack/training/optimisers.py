@@ -26,14 +26,14 @@ class Muon(torch.optim.AdamW):
             for tensor in group["params"] if group["orthogonal"] else ():
                 if tensor.grad is None:
                     continue
-                momentum = self.state[tensor].setdefault("momentum", torch.zeros_like(tensor))
-                self.state[tensor].setdefault("step", torch.zeros(()))
-                momentum.lerp_(tensor.grad, 0.05)
+                if not (state := self.state[tensor]):  # AdamW loads no state that lacks a step
+                    state.update(momentum=torch.zeros_like(tensor), step=torch.zeros(()))
+                momentum = state["momentum"].lerp_(tensor.grad, 0.05)
                 change = _orthogonalised(tensor.grad.lerp(momentum, 0.95).flatten(1))
                 size = _ADAM_SIZE * max(change.shape) ** 0.5
                 tensor.mul_(1 - group["lr"] * group["weight_decay"])
                 tensor.sub_(change.reshape(tensor.shape), alpha=group["lr"] * size)
-                tensor.grad = None
+                tensor.grad = None  # so that AdamW passes it over
         return super().step(closure)
 
 
