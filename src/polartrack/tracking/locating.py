@@ -50,7 +50,7 @@ class Findings(NamedTuple):
     def details(self, chosen: Candidate) -> Details:
         """What to draw."""
         matrix, row = np.array(self.sight.window.matrix()), np.array(chosen.row or [])
-        points = row[6:].reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
+        points = row[6:24].reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
         to_frame = matrix * (self.stride, self.stride, 1)
         return Details(self.scores.clip(0, 1), to_frame, points, row[2:6] * self.sight.window.scale)
 
