@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from polartrack.nn.head import peaks
 from polartrack.nn.network import Network
+from polartrack.nn.transformer import streamline
 
 
 class _Graph(nn.Module):
@@ -84,7 +85,8 @@ def graphs(network: Network) -> dict[str, tuple[nn.Module, tuple[Tensor, ...]]]:
     if network.guide:
         network = copy.deepcopy(network)
         assert network.guide
-        network.guide.merge()
+        for block in network.guide.model.blocks:
+            streamline(block)
     seed = torch.Generator().manual_seed(0)
 
     side, size = config.search_size, config.target_size

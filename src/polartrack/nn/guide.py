@@ -10,26 +10,11 @@ from torch import Tensor, nn
 
 from polartrack.config import NetworkConfig
 from polartrack.nn.layers import box_grid, sample, timm_model
+from polartrack.nn.transformer import adapt
 
 OWN_TENSORS = ("up_weight", "down_weight", "roles")
 """How the names of the tensors that are not the hub's end."""
 _CELLS, _CELLS_IN_BOX = 5, 3
-
-
-class _Adapted(nn.Module):
-    """A frozen linear layer with a trained change of low rank (LoRA; Hu et al., 2021)."""
-
-    def __init__(self, layer: nn.Linear, rank: int) -> None:
-        super().__init__()
-        self.layer = layer
-        self.up_weight = nn.Parameter(torch.zeros(layer.out_features, rank))
-        self.down_weight = nn.Parameter(torch.randn(rank, layer.in_features) / 2 / layer.in_features**0.5)
-
-    def matrix(self) -> Tensor:
-        return self.layer.weight + self.up_weight @ self.down_weight
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        return F.linear(tokens, self.matrix(), self.layer.bias)
 
 
 class Guide(nn.Module):
@@ -47,9 +32,7 @@ class Guide(nn.Module):
         self.channels: int = self.model.num_features
         self.requires_grad_(False)
         for block in self.model.blocks[::-1][: config.adapted]:
-            for name, layer in list(block.named_modules()):
-                if isinstance(layer, nn.Linear):
-                    block.set_submodule(name, _Adapted(layer, config.rank))
+            adapt(block, config.rank)
         if config.joint:
             self.roles = nn.Parameter(0.05 * torch.randn(2 * _CELLS**2, self.channels))
 
@@ -75,11 +58,3 @@ class Guide(nn.Module):
         joined = torch.cat([rows, torch.cat([first, recent], 1) + self.roles], 1)
         related = self.model.blocks[self.shared :](joined)[:, : int(rows.shape[1])]
         return self.model.norm(related).transpose(1, 2).reshape(tokens.shape)
-
-    @torch.no_grad()
-    def merge(self) -> None:
-        """Fold the trained changes into their layers, which then run faster and can learn no more."""
-        for name, part in list(self.named_modules()):
-            if isinstance(part, _Adapted):
-                part.layer.weight.copy_(part.matrix())
-                self.set_submodule(name, part.layer)

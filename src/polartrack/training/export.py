@@ -50,7 +50,7 @@ def write_model(network: Network, config: ModelConfig, card: str, folder: Path, 
             warnings.simplefilter("ignore", DeprecationWarning)
             warnings.simplefilter("ignore", UserWarning)
             torch.onnx.export(graph, inputs, file, dynamo=False, opset_version=18)
-        if name == "features" and config.network.guide and int8:
+        if int8:
             _quantise(file)
         onnx.checker.check_model(file)
     knots, penalty = network.discriminator.constants()
@@ -67,9 +67,15 @@ def write_model(network: Network, config: ModelConfig, card: str, folder: Path, 
 
 def _quantise(file: Path) -> None:
     """Weights of 7 bits cannot saturate the 16-bit sums of CPUs without VNNI."""
+    model = onnx.load(file)
+    nodes = [node.name for node in model.graph.node if "/attn/" in node.name or "/mlp/" in node.name]
+    if not nodes:
+        return
     logging.disable(logging.WARNING)  # it advises a preprocessing step that fixed shapes do not need
     try:
-        quantize_dynamic(onnx.load(file), file, ["MatMul"], per_channel=True, reduce_range=True)
+        quantize_dynamic(
+            model, file, ["MatMul"], per_channel=True, reduce_range=True, nodes_to_quantize=nodes
+        )
     finally:
         logging.disable(logging.NOTSET)
 

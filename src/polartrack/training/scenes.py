@@ -162,9 +162,8 @@ class Scene:
         if self.trim and w:
             for axis in range(2):
                 area = shown.sum(axis).cumsum()
-                spans[axis] = area.searchsorted(area[-1] * np.array([self.trim, 1 - self.trim])) + np.arange(
-                    2
-                )
+                first, last = area.searchsorted([self.trim * area[-1], (1 - self.trim) * area[-1]])
+                spans[axis] = first, last + 1
         across, down = self.margins
         spans += np.diff(spans) * [across[::-1] if mirrored else across, down] * (-1, 1)
         return (*spans[:, 0], *np.diff(spans)[:, 0])
