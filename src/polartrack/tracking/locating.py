@@ -37,6 +37,11 @@ class Candidate(NamedTuple):
     nearness: float
     row: list[float] | None = None
 
+    @property
+    def turn(self) -> list[float]:
+        """The degrees from the crop's tilt to the target's and their mean error, if the head tells them."""
+        return self.row[24:] if self.row else []
+
 
 class Findings(NamedTuple):
     """A crop's candidates, TDD's own map, and the mixed map with its stride."""

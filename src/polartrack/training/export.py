@@ -1,6 +1,7 @@
 """Write a model folder: settings, tensors, ONNX graphs and a model card."""
 
 import logging
+import re
 import warnings
 from pathlib import Path
 
@@ -68,14 +69,12 @@ def write_model(network: Network, config: ModelConfig, card: str, folder: Path, 
 def _quantise(file: Path) -> None:
     """Weights of 7 bits cannot saturate the 16-bit sums of CPUs without VNNI."""
     model = onnx.load(file)
-    nodes = [node.name for node in model.graph.node if "/attn/" in node.name or "/mlp/" in node.name]
+    nodes = [node.name for node in model.graph.node if re.search(r"/(attn|mlp)/\w+/MatMul$", node.name)]
     if not nodes:
         return
     logging.disable(logging.WARNING)  # it advises a preprocessing step that fixed shapes do not need
     try:
-        quantize_dynamic(
-            model, file, ["MatMul"], per_channel=True, reduce_range=True, nodes_to_quantize=nodes
-        )
+        quantize_dynamic(model, file, per_channel=True, reduce_range=True, nodes_to_quantize=nodes)
     finally:
         logging.disable(logging.NOTSET)
 
