@@ -36,6 +36,9 @@ class OnnxGraph:
         options.log_severity_level = 3
         # Idle workers would otherwise spin on cores that the decoder and the other graphs need.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_session_config_entry("session.intra_op.spin_duration_us", "50")
+        # With the work in small blocks, one worker goes on while the decoder has the other's core.
+        options.add_session_config_entry("session.dynamic_block_base", "4")
         try:
             self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no base class
