@@ -9,6 +9,8 @@ from polartrack.tracking.locating import Candidate
 
 APART = 0.7
 """Candidates further apart than this, in the target's widths and heights, are different objects."""
+_TOUCHING, _CONTESTING = 0.35, 0.7
+"""So are nearer ones, down to this distance, if one has this share of the other's score."""
 
 
 class Choice(NamedTuple):
@@ -42,6 +44,10 @@ def choose(
     best = max(candidates, key=rank)
     least = max(config.lost_below, 0.5 * best.score)
     others = [
-        item for item in candidates if item.score > least and distance(best.pose, *item.pose[:2]) > APART
+        item
+        for item in candidates
+        if item.score > least
+        and distance(best.pose, *item.pose[:2])
+        > (_TOUCHING if item.score > _CONTESTING * best.score else APART)
     ]
     return Choice(best, others, is_rival(best))

@@ -215,5 +215,5 @@ class Finder:
         known = any(distance(look.pose, *rival) < APART for rival in state.rivals)
         state.suspect = away and (known or searching.had_twin(state.search, self.picture, look.pose))
         state.probation = 0 if is_convincing(state, look.score) else _PROBATION
-        state.pose, state.velocity, state.doubt = look.pose, (0.0, 0.0), 0.0
+        state.pose, state.velocity, state.doubt, state.split = look.pose, (0.0, 0.0), 0.0, 0
         return look

@@ -20,7 +20,8 @@ _DROPPED = 0.9
 """A score under this share of the usual one may come from a turn."""
 _RESIZING = 0.08
 """Coasting holds the size, so it needs the head, and a log size this near to the head's."""
-_SPLIT = 0.88
+_SPLIT, _SPLIT_FRAMES = 0.88, 4
+"""A box that shrinks so beside a look-alike has split, unless that is gone again within so many frames."""
 _CLOSE, _MERGED_FRAMES, _MERGED_RATE = 1.2, 10, 0.1
 
 
@@ -57,7 +58,7 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     move(state, _measured_pose(model, state, picture, look, merged))
     contested = any(rival.score > _CONTESTED * score for rival in choice.rivals)
     sure = score >= config.sure_above and not (
-        contested or choice.lookalike or state.suspect or state.probation
+        contested or choice.lookalike or state.suspect or state.split or state.probation
     )
 
     if score >= _LEARN_ABOVE and not (choice.lookalike or state.probation or merged):
@@ -85,7 +86,8 @@ def _watch_rivals(state: State, look: Look, convincing: bool) -> bool:
     merged = state.crowded > 0 and not rivals
     close = any(distance(rival.pose, *look.pose[:2]) < _CLOSE for rival in rivals)
     # A box that splits in two held a look-alike as well, and either half may be the target.
-    state.suspect |= close and not state.rivals and look.pose.size < _SPLIT * state.pose.size
+    if state.split or (close and not state.rivals and look.pose.size < _SPLIT * state.pose.size):
+        state.split = state.split + 1 if rivals or state.split >= _SPLIT_FRAMES else 0
     state.crowded = _MERGED_FRAMES if close else max(state.crowded - 1, 0)
     # Only an object seen beside a convincing target is known to be another one.
     state.rivals = [

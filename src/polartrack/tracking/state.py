@@ -143,7 +143,8 @@ class State:
         missed: frames since the target was last seen.
         crowded: frames for which a look-alike that came close may still be touching the target.
         cut: whether the scene changed as the target went.
-        suspect: whether the object that is followed may be a look-alike.
+        suspect: whether the box has gone over to an object that may be a look-alike.
+        split: frames since the box split into two objects, of which either may be the target.
         probation: frames for which a weak find is still held against other places.
         sure_at: the last frame of status `tracking`.
     """
@@ -168,6 +169,7 @@ class State:
     crowded: int = 0
     cut: bool = False
     suspect: bool = False
+    split: int = 0
     probation: int = 0
     sure_at: int = 0
     frame: int = 0
