@@ -28,6 +28,11 @@ def distance(pose: Pose, x: float, y: float) -> float:
     return math.hypot((cos * dx + sin * dy) / pose.w, (cos * dy - sin * dx) / pose.h)
 
 
+def _is_another(candidate: Candidate, best: Candidate) -> bool:
+    contesting = candidate.score > _CONTESTING * best.score
+    return distance(best.pose, *candidate.pose[:2]) > (_TOUCHING if contesting else APART)
+
+
 def choose(
     config: TrackingConfig, candidates: list[Candidate], expected: Pose, rivals: list[tuple[float, float]]
 ) -> Choice:
@@ -43,11 +48,5 @@ def choose(
 
     best = max(candidates, key=rank)
     least = max(config.lost_below, 0.5 * best.score)
-    others = [
-        item
-        for item in candidates
-        if item.score > least
-        and distance(best.pose, *item.pose[:2])
-        > (_TOUCHING if item.score > _CONTESTING * best.score else APART)
-    ]
+    others = [item for item in candidates if item.score > least and _is_another(item, best)]
     return Choice(best, others, is_rival(best))

@@ -69,8 +69,9 @@ def locate(model: Model, state: State, sight: Sight, hopeless: float = -math.inf
 
 def calibrate(model: Model, state: State, sight: Sight) -> None:
     """Learn on the first frame how the user's box differs from the head's: looser, tighter or off-centre."""
-    seen = max(locate(model, state, sight).candidates, key=lambda item: item.nearness).pose
-    given, found = (sight.window.box_of(pose)[0] for pose in (state.pose, seen))
+    seen = max(locate(model, state, sight).candidates, key=lambda item: item.nearness)
+    state.turn.bias = seen.turn[0] if seen.turn else 0.0
+    given, found = (sight.window.box_of(pose)[0] for pose in (state.pose, seen.pose))
     shifts = ((given[:2] - found[:2]) / found[2:]).clip(-_MOST_SHIFT, _MOST_SHIFT)
     ratios = (given[2:] / found[2:]).clip(1 / _MOST_RATIO, _MOST_RATIO)
     state.template.habit = (*shifts.tolist(), *ratios.tolist())

@@ -77,7 +77,7 @@ def measure(
         angle += (1 - (1 - config.turn_gain) ** frames) * (tilt.item() - angle)
     if told:
         gain = _TOLD_GAIN / (1 + (told[1] / _TOLD_ERROR) ** 2)
-        angle += (1 - (1 - gain) ** frames) * (told[0] - angle)
+        angle += (1 - (1 - gain) ** frames) * (told[0] - state.bias - angle)
     angle += _FIRST_ANGLE_GAIN * anchored * (first.angle - angle)
     # Most things stay upright, and the ground or a shadow can turn round them. So a slight lean that
     # the first frame does not confirm is pulled back.
