@@ -7,7 +7,6 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -60,8 +59,6 @@ class HeadConfig(Settings):
     hidden_width: PositiveInt = 128
     mask: bool = False
     """Also learn which cells show the target. It teaches extents, and is not used in tracking."""
-    turn: bool = False
-    """Also tell how far each candidate is turned from the first frame's target."""
     uncertainty: bool = True
     box_features: Literal["point", "border", "region", "keypoints", "extreme"] = "extreme"
     score_features: Literal["point", "border", "region", "keypoints", "polar"] = "polar"
@@ -94,16 +91,10 @@ class PoseConfig(Settings):
 
 
 class GuideConfig(Settings):
-    """A vision transformer, whose tokens widen the backbone's coarsest map."""
+    """A frozen vision transformer, whose tokens widen the backbone's coarsest map."""
 
     backbone: str = "timm/vit_small_patch14_dinov2.lvd142m"
     blocks: PositiveInt = 9
-    """Blocks that see the crop alone."""
-    joint: NonNegativeInt = 0
-    """Further blocks, which see the template too, and feed the head."""
-    adapted: NonNegativeInt = 0
-    """How many of the last blocks learn a change of `rank` to their matrices; the others are frozen."""
-    rank: PositiveInt = 32
 
 
 class NetworkConfig(Settings):
@@ -129,18 +120,6 @@ class NetworkConfig(Settings):
     def target_size(self) -> float:
         """Size in crop pixels of a target that has not changed."""
         return self.search_size / self.context
-
-    @property
-    def is_joint(self) -> bool:
-        """Whether the head's maps begin with the guide's tokens, and the template with two sets of them."""
-        return bool(self.guide and self.guide.joint)
-
-    def recent_shares(self, share: Any) -> list[Any]:
-        """How much of each of the template's leading tensors comes from recent frames.
-
-        The detail map sets the box's edges, whose errors would feed on themselves: it stays the first.
-        """
-        return [0, 1] * self.is_joint + [share] * len(self.head.levels)
 
 
 class TrackingConfig(Settings):

@@ -4,7 +4,7 @@ import torch
 
 from polartrack.config import ModelConfig, NetworkConfig
 from polartrack.errors import InputError
-from polartrack.nn.graphs import Features, graphs
+from polartrack.nn.graphs import graphs
 from polartrack.nn.network import Network
 from polartrack.nn.pooling import pseudo_box
 from polartrack.runtime import load_model
@@ -28,15 +28,14 @@ PAPER_FORM = {
     "pose": {"tilt_levels": [2]},
 }
 GUIDED = {"guide": {"backbone": "timm/test_vit", "blocks": 2}}
-JOINT = {"guide": GUIDED["guide"] | {"joint": 2, "adapted": 3, "rank": 4}, "head": {"turn": True}}
 
 
 def scrambled(**changes):
     torch.manual_seed(0)
     network = Network(NetworkConfig(**tiny(**changes))).eval()
     with torch.no_grad():
-        for tensor in [*network.head.parameters(), *(network.guide.parameters() if network.guide else ())]:
-            tensor.add_(0.05 * tensor.requires_grad * torch.randn_like(tensor))
+        for tensor in network.head.parameters():
+            tensor.add_(0.05 * torch.randn_like(tensor))
     return network
 
 
@@ -51,14 +50,12 @@ def outputs(network, model):
         yield from zip(getattr(model, name)(*(item.numpy() for item in inputs)), wanted, strict=True)
 
 
-@pytest.mark.parametrize(
-    "changes", [{}, PAPER_FORM, GUIDED, JOINT], ids=["plain", "paper's form", "guided", "joint"]
-)
+@pytest.mark.parametrize("changes", [{}, PAPER_FORM, GUIDED], ids=["shipped form", "paper's form", "guided"])
 def test_exported_graphs_equal_pytorch(changes, tmp_path):
     network = scrambled(**changes)
     write_model(network, ModelConfig(network=network.config), "", tmp_path, int8=False)
     for got, wanted in outputs(load_network(tmp_path), load_model(tmp_path, threads=1)):
-        if got.shape[-1] in (24, 26):  # candidates that tie may come in any order
+        if got.shape[-1] == 24:  # candidates that tie may come in any order
             got, wanted = got[0, got[0, :, 0].argsort()], wanted[0, wanted[0, :, 0].argsort()]
         np.testing.assert_allclose(got, wanted, atol=2e-3, rtol=1e-3)
 
@@ -67,24 +64,6 @@ def test_exported_graphs_equal_pytorch(changes, tmp_path):
 def test_shipped_graphs_are_those_of_their_tensors(name, tolerance):
     for got, wanted in outputs(load_network(name), load_model(name, threads=1)):
         assert np.linalg.norm(got - wanted) <= tolerance * np.linalg.norm(wanted) + 1e-3
-
-
-def test_a_guide_that_is_streamlined_for_export_gives_what_it_learned():
-    network = scrambled(**JOINT)
-    crop = torch.from_numpy(texture(96, 96, 5))[None]
-    streamlined, _ = graphs(network)["features"]
-    torch.testing.assert_close(streamlined(crop), Features(network)(crop), atol=1e-3, rtol=1e-3)
-    assert sum("up_weight" in key for key in network.trained_tensors()) == 3 * 4
-
-
-@pytest.mark.parametrize("part", [0, 1], ids=["first", "recent"])
-def test_joint_blocks_heed_both_templates(part):
-    network = scrambled(**JOINT)
-    _, _, *maps = Features(network)(torch.from_numpy(texture(96, 96, 5))[None])
-    template, other = (network.template(maps, torch.tensor([[x, 48.0, 20, 30]])) for x in (30, 70))
-    before = network.dense(maps, template).logits
-    template[part] = other[part]
-    assert not torch.allclose(network.dense(maps, template).logits, before)
 
 
 def test_all_coarse_points_lie_in_the_pseudo_box():

@@ -35,11 +35,7 @@ def clips(tmp_path_factory):
 
 @pytest.mark.parametrize("optimiser", ["adamw", "muon"])
 def test_a_killed_run_goes_on_to_the_same_weights(photographs, tmp_path, optimiser):
-    changes = [
-        f'schedule.optimiser = "{optimiser}"',
-        "network.head = { width = 32, mask = true, turn = true }",
-    ]
-    changes += ['network.guide = { backbone = "timm/test_vit", blocks = 1, joint = 1, adapted = 1 }']
+    changes = [f'schedule.optimiser = "{optimiser}"', "network.head = { width = 32, mask = true }"]
     recipe = load_recipe(str(photographs / "tiny.toml"), changes)
 
     def kill(step, _):

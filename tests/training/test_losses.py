@@ -5,10 +5,9 @@ import pytest
 import torch
 
 from polartrack.nn.layers import lattice
-from polartrack.training.library import Library, Subject
+from polartrack.training.library import Library
 from polartrack.training.loop import Batches
 from polartrack.training.losses import centred_overlap, focal_loss, kl_loss, overlap
-from polartrack.training.painting import coloured_like
 from polartrack.training.recipe import load_recipe
 from polartrack.training.scenes import MASK_STEP
 
@@ -57,21 +56,3 @@ def test_a_folded_objects_mask_fills_less_of_its_box_and_stays_inside(photograph
         assert not masks[outside].any()
         filled.append((MASK_STEP**2 * masks.sum((1, 2)) / boxes[:, 2:].prod(1)).mean())
     assert 0.4 < filled[1] < filled[0] - 0.03 < 1
-
-
-def test_a_double_takes_the_colours_of_its_model():
-    rng = np.random.default_rng(0)
-    own, model = (
-        rng.integers(low, np.add(low, 60), (30, 30, 4), np.uint8) for low in (20, (180, 90, 10, 190))
-    )
-    double = coloured_like(Subject(own, True), Subject(model, True)).pixels
-    assert double[..., :3].mean((0, 1)) == pytest.approx(model[..., :3].mean((0, 1)), abs=3)
-    assert np.array_equal(double[..., 3], own[..., 3])
-
-
-def test_a_styled_box_differs_from_the_objects_alike_in_every_view(photographs):
-    plain = "pasted = 0, parts = 0, distractors = 0, occluded = 0, absent = 0, shift = 0, angle_jitter = 0"
-    recipe = load_recipe(str(photographs / "tiny.toml"), [f"augmentation = {{ {plain}, styled = 1 }}"])
-    _, boxes, masks, *_ = Batches(recipe, Library(recipe.sources, photographs, 32), range(24))[0]
-    looseness = (boxes[:, 2:].prod(1) / masks.sum((1, 2))).log().reshape(-1, 4)
-    assert looseness.mean(1).std() > 2 * looseness.std(1).mean()

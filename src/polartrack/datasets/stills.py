@@ -1,7 +1,6 @@
 """Readers for photographs: Pascal VOC, COCO, YOLO labels, and images with masks."""
 
 import json
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from xml.etree import ElementTree
@@ -68,7 +67,7 @@ def read_masks(root: Path) -> list[Sequence]:
     """
     images = {file.stem: file for file in root.rglob("*.jpg")}
     return [
-        _still(images[mask.stem], mask_box(mask), _synset(mask.stem), mask)
+        _still(images[mask.stem], mask_box(mask), mask.stem.rpartition("_")[0] or None, mask)
         for mask in sorted(root.rglob("*.png"))
         if mask.stem in images
     ]
@@ -89,10 +88,6 @@ def mask_box(file: Path) -> np.ndarray:
     if not outlines:
         return np.full(4, np.nan)
     return np.array(cv2.boundingRect(max(outlines, key=cv2.contourArea)), float)
-
-
-def _synset(name: str) -> str | None:
-    return found[0] if (found := re.match(r"n\d{8}(?=_)", name)) else None
 
 
 def _still(image: Path, box: Iterable[float], category: str | None, mask: Path | None = None) -> Sequence:

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from polartrack.nn.layers import box_grid, conv_block, lattice, sample, unit_length
+from polartrack.nn.layers import conv_block, lattice, sample, unit_length
 
 
 class DepthwiseCorrelation(nn.Module):
@@ -42,7 +42,9 @@ class PixelCorrelation(nn.Module):
 
     def template(self, features: Tensor, box: Tensor) -> Tensor:
         """(B, 1 + cells, C): the mean, then the grid's unit vectors."""
-        cells = sample(features, box_grid(box, self.side, self.cells)).flatten(2).transpose(1, 2)
+        box = box[:, None, None]
+        spread = (lattice(self.side, features) - (self.side - 1) / 2) / self.cells
+        cells = sample(features, box[..., :2] + box[..., 2:] * spread).flatten(2).transpose(1, 2)
         return torch.cat([cells.mean(1, keepdim=True), 4 * unit_length(cells, 2)], 1)
 
     def forward(self, features: Tensor, template: Tensor) -> Tensor:

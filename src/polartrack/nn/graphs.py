@@ -1,13 +1,10 @@
 """The network cut into the four graphs that tracking runs. Coordinates in and out are crop pixels."""
 
-import copy
-
 import torch
 from torch import Tensor, nn
 
 from polartrack.nn.head import peaks
 from polartrack.nn.network import Network
-from polartrack.nn.transformer import streamline
 
 
 class _Graph(nn.Module):
@@ -22,14 +19,14 @@ class Features(_Graph):
     def forward(self, crop: Tensor) -> tuple[Tensor, ...]:
         maps = self.network.maps(self.network.image(crop))
         cells = self.network.discriminator(maps).flatten(2).transpose(1, 2)
-        return cells, self.network.tilt.embed(maps), *self.network.embed(maps)
+        return cells, self.network.tilt.embed(maps), *self.network.head.embed(maps)
 
 
 class Template(_Graph):
     """A box (1, 4) and the head's maps -> the template's tensors."""
 
     def forward(self, box: Tensor, *features: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.network.template(list(features), box))
+        return tuple(self.network.head.template(list(features), box))
 
 
 class CroppedTemplate(_Graph):
@@ -43,15 +40,13 @@ class Locate(_Graph):
     """A prior (B, cells), the head's maps and the template -> the dense score (B, cells) and the candidates.
 
     The prior is added to the dense score to choose the candidates. A candidate's row holds its cell's index,
-    its refined score, its four uncertainties and its nine refined points; then, if the head tells it,
-    the degrees by which it is turned and their mean error.
+    its refined score, its four uncertainties and its nine refined points.
     """
 
     def forward(self, prior: Tensor, *tensors: Tensor) -> tuple[Tensor, Tensor]:
         head = self.network.head
-        maps = len(head.necks) + self.network.config.is_joint
-        features, template = list(tensors[:maps]), list(tensors[maps:])
-        dense = self.network.dense(features, template)
+        features, template = list(tensors[: len(head.necks)]), list(tensors[len(head.necks) :])
+        dense = head.dense(features, template)
         scores, count = dense.logits.sigmoid(), head.config.candidates
         ranking = scores + prior
         cells = ranking.argsort(1, descending=True) if count == "all" else peaks(ranking, count)
@@ -59,7 +54,7 @@ class Locate(_Graph):
         refined = head.refine(dense, coarse)
         columns = torch.stack([cells.float(), refined.logits.sigmoid()], 2)
         places = torch.cat([coarse.sigma, refined.points.flatten(2)], 2) * head.stride
-        return scores, torch.cat([columns, places, *([] if refined.turn is None else [refined.turn])], 2)
+        return scores, torch.cat([columns, places], 2)
 
 
 class Turn(_Graph):
@@ -82,11 +77,6 @@ class Turn(_Graph):
 def graphs(network: Network) -> dict[str, tuple[nn.Module, tuple[Tensor, ...]]]:
     """Each graph by its file's name, with example inputs."""
     config = network.eval().config
-    if network.guide:
-        network = copy.deepcopy(network)
-        assert network.guide
-        for block in network.guide.model.blocks:
-            streamline(block)
     seed = torch.Generator().manual_seed(0)
 
     side, size = config.search_size, config.target_size

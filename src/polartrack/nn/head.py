@@ -17,12 +17,9 @@ SIGMA_RANGE = (0.05, 3.0)
 """Bounds of an extreme point's standard deviation, in cells."""
 _SAMPLING_GRADIENT = 0.1
 _RARE = -4.0
-_USUAL_TURN = 10.0
 # Four distances, four places along the box's sides, five semantic points, four uncertainties.
 _POINT_VALUES = (4, 4, 10, 4)
 _SEMANTIC_START = (0.0, 0.0, -1.0, -1.0, 1.0, -1.0, 1.0, 1.0, -1.0, 1.0)
-_FRACTIONS = (14, 0, 1, 14, 18, 2, 3, 18, *range(4, 14))
-"""Each coordinate's place among the 4 places along sides, the 10 semantic ones, 4 zeros and 4 ones."""
 
 
 class Dense(NamedTuple):
@@ -42,11 +39,10 @@ class Coarse(NamedTuple):
 
 
 class Refined(NamedTuple):
-    """Points (B, M, 9, 2) in cells, logits (B, M), and (B, M, 2) degrees turned and their mean error."""
+    """Points (B, M, 9, 2) in cells and logits (B, M)."""
 
     points: Tensor
     logits: Tensor
-    turn: Tensor | None
 
 
 class _Tower(nn.Module):
@@ -75,12 +71,12 @@ class _Tower(nn.Module):
 class _LevelHead(nn.Module):
     """The layers that each level has of its own."""
 
-    def __init__(self, network: NetworkConfig, detail: tuple[int, int, int] | None, related: int) -> None:
+    def __init__(self, network: NetworkConfig, detail: tuple[int, int, int] | None) -> None:
         super().__init__()
         config = network.head
         kind = DepthwiseCorrelation if config.correlation == "depthwise" else PixelCorrelation
         self.correlation = kind(config.width, config.template_cells)
-        inputs = self.correlation.outputs + 1 + related
+        inputs = self.correlation.outputs + 1
         self.towers = nn.ModuleList(
             _Tower(inputs, config.width, config.depth, detail) for _ in range(config.towers)
         )
@@ -97,10 +93,8 @@ class Head(nn.Module):
     """Multi-level prediction: each level has its own layers, and softmax weights mix their outputs."""
 
     levels: Any  # a ModuleList of `_LevelHead`
-    fractions: Tensor
 
-    def __init__(self, network: NetworkConfig, levels: dict[int, Level], related: int = 0) -> None:
-        """`related` is the number of channels that the guide's joint blocks give."""
+    def __init__(self, network: NetworkConfig, levels: dict[int, Level]) -> None:
         super().__init__()
         self.config = config = network.head
         self.necks = nn.ModuleList(Projection(levels, [index], config.width) for index in config.levels)
@@ -113,13 +107,9 @@ class Head(nn.Module):
             self.strides.append(neck.stride)
             self.detail = PixelCorrelation(neck.norm.num_features, config.template_cells, margin=1)
             detail = (self.detail.outputs, config.detail_width, coarse // neck.stride)
-        self.levels = nn.ModuleList(_LevelHead(network, detail, related) for _ in config.levels)
+        self.levels = nn.ModuleList(_LevelHead(network, detail) for _ in config.levels)
         if config.mask:
             self.mask = nn.Conv2d(config.detail_width if detail else config.width, 1, 1)
-            self.mask.bias = nn.Parameter(torch.tensor([_RARE]))
-        if config.turn:
-            self.turn = _output(2 * config.hidden_width, [0.0, 0.0])
-        self.register_buffer("fractions", torch.tensor(_FRACTIONS), persistent=False)
         self.mixing = nn.Parameter(torch.zeros(4, len(config.levels)))
         self.half_target = network.target_size / self.stride / 2
 
@@ -137,14 +127,14 @@ class Head(nn.Module):
         ]
         return [*parts, box[:, 2:] / padded_size(box[:, 2:3], box[:, 3:])]
 
-    def dense(self, features: list[Tensor], template: list[Tensor], *related: Tensor) -> Dense:
+    def dense(self, features: list[Tensor], template: list[Tensor]) -> Dense:
         """Logits (B, cells) and raw point values (B, cells, 22)."""
         shape = template[-1].log()
         aspect = (shape[:, :1] - shape[:, 1:])[..., None, None].expand(-1, -1, *features[0].shape[2:])
         detail = self.detail(features[-1], template[-2]) if self.config.detail_levels else None
         maps, logits, values = [], [], []
         for level, search, kept in zip(self.levels, features, template, strict=False):
-            matches = torch.cat([level.correlation(search, kept), aspect, *related], 1)
+            matches = torch.cat([level.correlation(search, kept), aspect], 1)
             towers = [tower(matches, detail) for tower in level.towers]
             rows = [tower.flatten(2).transpose(1, 2) for tower in towers]
             maps.append((towers[0], towers[-1]))
@@ -163,7 +153,7 @@ class Head(nn.Module):
         # Every free coordinate is a fraction of the pseudo box, which keeps all points inside it.
         along = along.sigmoid()
         table = torch.cat([along, inside.sigmoid(), torch.zeros_like(along), torch.ones_like(along)], -1)
-        fractions = table.index_select(2, self.fractions)
+        fractions = table[..., [14, 0, 1, 14, 18, 2, 3, 18, *range(4, 14)]]
         points = low[:, :, None] + (high - low)[:, :, None] * fractions.reshape(*cells.shape, 9, 2)
         least, most = map(math.log, SIGMA_RANGE)
         return Coarse(origin, points, (least + (most - least) * spread.sigmoid()).exp())
@@ -185,11 +175,7 @@ class Head(nn.Module):
             residuals.append(level.residuals(extreme))
             logits.append(level.refined_score(semantic))
         moved = coarse.points.detach() + self._mix(2, residuals).reshape(points.shape)
-        turn = None
-        if config.turn:
-            angle, log_error = self.turn(torch.cat([semantic, extreme], 2)).float().unbind(2)
-            turn = _USUAL_TURN * torch.stack([angle, log_error.clamp(-2, 2).exp()], 2)
-        return Refined(moved, self._mix(3, logits)[..., 0], turn)
+        return Refined(moved, self._mix(3, logits)[..., 0])
 
     def _mix(self, row: int, outputs: list[Tensor]) -> Tensor:
         if len(outputs) == 1:

@@ -78,12 +78,6 @@ def lattice(count: int, like: Tensor) -> Tensor:
     return torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1)
 
 
-def box_grid(box: Tensor, count: int, in_box: float) -> Tensor:
-    """(B, count, count, 2) points centred on `box` (B, 4: cx, cy, w, h), `in_box` of them to a side of it."""
-    box = box[:, None, None]
-    return box[..., :2] + box[..., 2:] * ((lattice(count, box) - (count - 1) / 2) / in_box)
-
-
 def unit_length(features: Tensor, dim: int) -> Tensor:
     """Scale vectors along `dim` to length 1; a zero vector stays zero."""
     return features * torch.rsqrt((features * features).sum(dim, keepdim=True) + 1e-4)

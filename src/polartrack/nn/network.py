@@ -8,14 +8,13 @@ from polartrack.config import NetworkConfig
 from polartrack.crops import padded_size
 from polartrack.errors import InputError
 from polartrack.nn.discriminator import Discriminator
-from polartrack.nn.guide import OWN_TENSORS, Guide
-from polartrack.nn.head import Dense, Head
+from polartrack.nn.guide import Guide
+from polartrack.nn.head import Head
 from polartrack.nn.layers import Level, lattice, sample, timm_model
 from polartrack.nn.logpolar import LogPolarRegressor
 from polartrack.nn.tilt import Tilt
 
-_TOKENS = -1
-"""The level of the guide's tokens."""
+_FROM_HUB = ("backbone.", "guide.")
 _NEWCOMER = 0.1
 """The share of their random size that weights start with when they are added to a trained network."""
 _CPU_CHUNK = 8
@@ -52,7 +51,7 @@ class Network(nn.Module):
         colours = self.backbone.pretrained_cfg
         self.register_buffer("mean", 255 * torch.tensor(colours["mean"])[:, None, None], persistent=False)
         self.register_buffer("gain", 1 / 255 / torch.tensor(colours["std"])[:, None, None], persistent=False)
-        self.head = Head(config, levels, self.guide.channels if self.guide and config.is_joint else 0)
+        self.head = Head(config, levels)
         self.discriminator = Discriminator(config, levels)
         self.pose = LogPolarRegressor(config.pose)
         self.tilt = Tilt(config.pose, levels)
@@ -72,28 +71,9 @@ class Network(nn.Module):
             chunks = [self.maps(chunk) for chunk in image.split(_CPU_CHUNK)]
             return {level: torch.cat([chunk[level] for chunk in chunks]) for level in chunks[0]}
         maps = self.backbone.forward_intermediates(image, indices=self.used, intermediates_only=True)
-        found = dict(zip(self.used, maps, strict=True))
         if self.guide:
-            found[_TOKENS] = tokens = self.guide(image)
-            found[self.used[-1]] = torch.cat([maps[-1], self.guide.normed(tokens).to(maps[-1].dtype)], 1)
-        return found
-
-    def embed(self, maps: dict[int, Tensor]) -> list[Tensor]:
-        """The maps that a template is read from and compared with."""
-        return ([maps[_TOKENS]] if self.config.is_joint else []) + self.head.embed(maps)
-
-    def template(self, features: list[Tensor], box: Tensor) -> list[Tensor]:
-        """The template of the target in `box` (B, 4: cx, cy, w, h in pixels)."""
-        if self.guide and self.config.is_joint:
-            tokens = self.guide.template(features[0], box)
-            return [tokens, tokens.clone(), *self.head.template(features[1:], box)]
-        return self.head.template(features, box)
-
-    def dense(self, features: list[Tensor], template: list[Tensor]) -> Dense:
-        """The head's predictions for every cell."""
-        if self.guide and self.config.is_joint:
-            return self.head.dense(features[1:], template[2:], self.guide.relate(features[0], *template[:2]))
-        return self.head.dense(features, template)
+            maps[-1] = torch.cat([maps[-1], self.guide(image).to(maps[-1].dtype)], 1)
+        return dict(zip(self.used, maps, strict=True))
 
     def cropped_template(self, image: Tensor, box: Tensor) -> list[Tensor]:
         """The paper's template: from its own crop round `box`, in which the target has its usual size."""
@@ -109,7 +89,7 @@ class Network(nn.Module):
         return {
             key: tensor.contiguous()
             for key, tensor in self.state_dict().items()
-            if not (self.config.pretrained and _is_from_hub(key)) or key.startswith(tuned)
+            if not (self.config.pretrained and key.startswith(_FROM_HUB)) or key.startswith(tuned)
         }
 
     def load_trained(self, tensors: dict[str, Tensor], *, grow: bool = False) -> None:
@@ -120,7 +100,7 @@ class Network(nn.Module):
         """
         own, kept = self.state_dict(), self.trained_tensors()
         for key in own.keys() | tensors.keys():
-            if key.startswith("runtime.") or (_is_from_hub(key) and key not in tensors):
+            if key.startswith("runtime.") or (key.startswith(_FROM_HUB) and key not in tensors):
                 continue
             if grow and key not in tensors:
                 if key.endswith(".1.weight"):  # the batch norm of a residual block
@@ -134,10 +114,6 @@ class Network(nn.Module):
                     corner.copy_(tensors[key])
                     continue
             raise InputError(f"the weights do not fit the network at {key}: keep the model's own settings")
-
-
-def _is_from_hub(key: str) -> bool:
-    return key.startswith(("backbone.", "guide.")) and not key.endswith(OWN_TENSORS)
 
 
 def _check_strides(config: NetworkConfig, levels: dict[int, Level]) -> None:

@@ -16,7 +16,7 @@ _MOST_BINS = 3
 
 def pseudo_box(points: Tensor) -> Tensor:
     """Eq. 3: x1, y1, x2, y2 from the extreme points."""
-    return torch.stack([points[..., side, side % 2] for side in range(4)], -1)
+    return points.flatten(-2)[..., [0, 3, 4, 7]]
 
 
 def extreme_pool(features: Tensor, origin: Tensor, extremes: Tensor, reach: Tensor, bins: Tensor) -> Tensor:

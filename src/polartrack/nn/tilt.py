@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from polartrack.config import PoseConfig
-from polartrack.nn.layers import Level, Projection, box_grid, sample, unit_length
+from polartrack.nn.layers import Level, Projection, lattice, sample, unit_length
 
 _CELLS = 7
 _SPAN = 2.3
@@ -33,9 +33,9 @@ class Tilt(nn.Module):
 
     def forward(self, features: Tensor, box: Tensor) -> Tensor:
         """(B, 2, D): the features round `box` (B, 4), and how they would change with a turn."""
-        cells = unit_length(
-            sample(features, box_grid(box / self.projection.stride, _CELLS, _CELLS / _SPAN)), 1
-        )
+        box = box[:, None, None] / self.projection.stride
+        spread = (lattice(_CELLS, box) - (_CELLS - 1) / 2) * (_SPAN / _CELLS)
+        cells = unit_length(sample(features, box[..., :2] + box[..., 2:] * spread), 1)
         return torch.stack([cells, self.derivative(cells) * self.cell_weights], 1).flatten(2).float()
 
     def compare(self, view: Tensor, reference: Tensor) -> Tensor:

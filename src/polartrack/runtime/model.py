@@ -91,7 +91,6 @@ def load_model(model: str | Path = DEFAULT_MODEL, device: str = "cpu", threads: 
         with needs_extra("cuda"):
             from polartrack.runtime.pytorch import torch_graphs
         return Model(folder, torch_graphs(folder, device), batched=True)
-    # Only the backbones are large enough to gain from threads.
-    large = ("features", "locate") if read_config(folder).network.is_joint else ("features",)
-    counts = dict.fromkeys(GRAPHS, 1) | dict.fromkeys(large, threads or min(core_count(), _MOST_THREADS))
+    # Only the backbone is large enough to gain from threads.
+    counts = dict.fromkeys(GRAPHS, 1) | {"features": threads or min(core_count(), _MOST_THREADS)}
     return Model(folder, {name: OnnxGraph(folder / f"{name}.onnx", count) for name, count in counts.items()})

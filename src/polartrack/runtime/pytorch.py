@@ -13,11 +13,8 @@ from polartrack.errors import ModelError
 from polartrack.nn.graphs import graphs
 from polartrack.nn.network import Network
 from polartrack.runtime.folder import WEIGHTS, find_model, read_config
-from polartrack.runtime.replay import Replay
 
 _BATCHED = ("features", "locate")
-_DEVICE_LOCK = threading.Lock()
-"""A recording's buffers serve one call at a time, and nothing else may run while one is made."""
 
 
 def load_network(model: str | Path) -> Network:
@@ -32,22 +29,13 @@ class TorchGraph:
     """A graph on a PyTorch device, called like an ONNX one."""
 
     def __init__(self, module: nn.Module, examples: tuple[Tensor, ...], device: str) -> None:
-        self._module, self._examples, self._device = module.to(device), examples, device
-        self._replays: dict[int, Replay] = {}
+        self._module, self._device = module.to(device), device
         self.input_shapes = [list(example.shape) for example in examples]
 
     @torch.inference_mode()
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
-        with _DEVICE_LOCK:
-            run = self._replay(len(inputs[0])) if self._device == "cuda" else self._module
-            return [output.cpu().numpy() for output in run(*map(torch.tensor, inputs))]
-
-    def _replay(self, count: int) -> Replay:
-        """The recording for the next power of two, so that few are needed."""
-        size = 1 << (count - 1).bit_length()
-        if size not in self._replays:
-            self._replays[size] = Replay(self._module, [torch.cat([one] * size) for one in self._examples])
-        return self._replays[size]
+        outputs = self._module(*(torch.tensor(array, device=self._device) for array in inputs))
+        return [output.cpu().numpy() for output in outputs]
 
 
 class BatchedGraph(TorchGraph):

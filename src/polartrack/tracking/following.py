@@ -109,6 +109,6 @@ def _measured_pose(model: Model, state: State, picture: Picture, look: Look, mer
     due |= state.agile or look.score < _DROPPED * state.usual
     if not (state.turns and config.log_polar and due):
         return pose
-    turn, growth = turning.measure(model, state, picture, sight, pose, look.choice.candidate.turn)
+    turn, growth = turning.measure(model, state, picture, sight, pose)
     growth = 1.0 if state.has_head else growth  # the head's extent is the better one
     return Pose(cx, cy, pose.w * growth, pose.h * growth, angle + turn)

@@ -37,11 +37,6 @@ class Candidate(NamedTuple):
     nearness: float
     row: list[float] | None = None
 
-    @property
-    def turn(self) -> list[float]:
-        """The degrees from the crop's tilt to the target's and their mean error, if the head tells them."""
-        return self.row[24:] if self.row else []
-
 
 class Findings(NamedTuple):
     """A crop's candidates, TDD's own map, and the mixed map with its stride."""
@@ -55,7 +50,7 @@ class Findings(NamedTuple):
     def details(self, chosen: Candidate) -> Details:
         """What to draw."""
         matrix, row = np.array(self.sight.window.matrix()), np.array(chosen.row or [])
-        points = row[6:24].reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
+        points = row[6:].reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
         to_frame = matrix * (self.stride, self.stride, 1)
         return Details(self.scores.clip(0, 1), to_frame, points, row[2:6] * self.sight.window.scale)
 
@@ -69,9 +64,8 @@ def locate(model: Model, state: State, sight: Sight, hopeless: float = -math.inf
 
 def calibrate(model: Model, state: State, sight: Sight) -> None:
     """Learn on the first frame how the user's box differs from the head's: looser, tighter or off-centre."""
-    seen = max(locate(model, state, sight).candidates, key=lambda item: item.nearness)
-    state.turn.bias = seen.turn[0] if seen.turn else 0.0
-    given, found = (sight.window.box_of(pose)[0] for pose in (state.pose, seen.pose))
+    seen = max(locate(model, state, sight).candidates, key=lambda item: item.nearness).pose
+    given, found = (sight.window.box_of(pose)[0] for pose in (state.pose, seen))
     shifts = ((given[:2] - found[:2]) / found[2:]).clip(-_MOST_SHIFT, _MOST_SHIFT)
     ratios = (given[2:] / found[2:]).clip(1 / _MOST_RATIO, _MOST_RATIO)
     state.template.habit = (*shifts.tolist(), *ratios.tolist())

@@ -58,7 +58,6 @@ class TurnState:
     Attributes:
         references: log-polar views of the first frame and of a recent one.
         upright: the tilt's view of the first frame.
-        bias: the turn that the head tells on the first frame.
         offset: degrees by which the target was further turned than the recent view was sampled.
         growth: the log of how much larger it was.
         spin: degrees a frame, apart from the camera's roll.
@@ -68,7 +67,6 @@ class TurnState:
 
     references: Array
     upright: Array
-    bias: float = 0.0
     offset: float = 0.0
     growth: float = 0.0
     spin: float = 0.0

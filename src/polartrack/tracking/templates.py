@@ -31,13 +31,13 @@ def follow_shape(state: TemplateState, pose: Pose) -> None:
 
 def refresh(model: Model, state: TemplateState, sight: Sight, pose: Pose) -> None:
     """Count a frame that surely shows the target at `pose`, and blend in every few."""
-    share = model.config.tracking.recent_share
+    config, share = model.config.network.head, model.config.tracking.recent_share
     state.waited += 1
     if share and state.waited >= _EVERY:
         state.waited = 0
-        shares, recent = model.config.network.recent_shares(share), _read(model, sight, pose)
-        for index, weight in enumerate(shares):
-            wanted = weight * recent[index] + (1 - weight) * state.first[index]
+        # The detail map sets the box's edges, whose errors would feed on themselves: it stays the first.
+        for index, recent in enumerate(_read(model, sight, pose)[: len(config.levels)]):
+            wanted = share * recent + (1 - share) * state.first[index]
             state.blend[index] = state.blend[index] + _RATE * (wanted - state.blend[index])
 
 

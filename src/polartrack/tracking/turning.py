@@ -28,7 +28,6 @@ _RENEW_BELOW = 0.85
 _RIGHTING, _RIGHTING_REACH = 2.85, 60
 """The greatest pull back to the first box's tilt, in degrees a frame, and the lean at which it ends."""
 _SPIN_GAIN, _SPIN_KEPT, _SPIN_FRICTION = 0.28, 0.98, 0.15
-_TILT, _TOLD_GAIN, _TOLD_ERROR = 0, 0.5, 10.0
 _STEADY_TURN = 3.0
 _LEVEL_LEAK = 0.1
 """The roll's sum drifts, so it is drawn to the target's tilt."""
@@ -57,9 +56,7 @@ def start_turning(model: Model, sight: Sight, pose: Pose) -> TurnState:
     return TurnState(np.stack([view, view]), upright)
 
 
-def measure(
-    model: Model, target: State, picture: Picture, sight: Sight, pose: Pose, told: list[float]
-) -> tuple[float, float]:
+def measure(model: Model, target: State, picture: Picture, sight: Sight, pose: Pose) -> tuple[float, float]:
     """The degrees from the crop's tilt to the target's, and how much larger than `pose` the target is."""
     config, state, box = model.config.tracking, target.turn, sight.window.box_of(pose)
     view, _, rows, tilt = model.turn(sight.crop, sight.leaning, box, state.references, state.upright)
@@ -73,11 +70,7 @@ def measure(
     growth += _FIRST_SCALE_GAIN * anchored * (first.growth - growth)
     surprise = 0.0 if state.steady else _follow_roll(target, picture)
     angle = turned = surprise + linked * (recent.angle + state.offset - surprise)
-    if not told or _TILT:
-        angle += (1 - (1 - config.turn_gain) ** frames) * (tilt.item() - angle)
-    if told:
-        gain = _TOLD_GAIN / (1 + (told[1] / _TOLD_ERROR) ** 2)
-        angle += (1 - (1 - gain) ** frames) * (told[0] - state.bias - angle)
+    angle += (1 - (1 - config.turn_gain) ** frames) * (tilt.item() - angle)
     angle += _FIRST_ANGLE_GAIN * anchored * (first.angle - angle)
     # Most things stay upright, and the ground or a shadow can turn round them. So a slight lean that
     # the first frame does not confirm is pulled back.

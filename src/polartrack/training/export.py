@@ -1,7 +1,6 @@
 """Write a model folder: settings, tensors, ONNX graphs and a model card."""
 
 import logging
-import re
 import warnings
 from pathlib import Path
 
@@ -51,7 +50,7 @@ def write_model(network: Network, config: ModelConfig, card: str, folder: Path, 
             warnings.simplefilter("ignore", DeprecationWarning)
             warnings.simplefilter("ignore", UserWarning)
             torch.onnx.export(graph, inputs, file, dynamo=False, opset_version=18)
-        if int8:
+        if name == "features" and config.network.guide and int8:
             _quantise(file)
         onnx.checker.check_model(file)
     knots, penalty = network.discriminator.constants()
@@ -68,13 +67,9 @@ def write_model(network: Network, config: ModelConfig, card: str, folder: Path, 
 
 def _quantise(file: Path) -> None:
     """Weights of 7 bits cannot saturate the 16-bit sums of CPUs without VNNI."""
-    model = onnx.load(file)
-    nodes = [node.name for node in model.graph.node if re.search(r"/(attn|mlp)/\w+/MatMul$", node.name)]
-    if not nodes:
-        return
     logging.disable(logging.WARNING)  # it advises a preprocessing step that fixed shapes do not need
     try:
-        quantize_dynamic(model, file, per_channel=True, reduce_range=True, nodes_to_quantize=nodes)
+        quantize_dynamic(onnx.load(file), file, ["MatMul"], per_channel=True, reduce_range=True)
     finally:
         logging.disable(logging.NOTSET)
 

@@ -40,11 +40,6 @@ class Subject:
         blobs, _ = cv2.findContours((alpha >= alpha.max() / 2).view(np.uint8), cv2.RETR_EXTERNAL, 2)
         return cv2.convexHull(np.concatenate(blobs))[:, 0].astype(float)
 
-    @property
-    def size(self) -> float:
-        """The object's size in pixels."""
-        return padded_size(*(np.ptp(self.outline, axis=0) + 1))
-
     def marked(self, pose: Pose) -> "Subject":
         """The same picture with another box as its object."""
         alpha = np.zeros(self.pixels.shape[:2], np.uint8)

@@ -5,27 +5,29 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from polartrack.crops import padded_size
-from polartrack.nn.head import Refined, peaks
+from polartrack.nn.head import peaks
 from polartrack.nn.layers import lattice
 from polartrack.nn.network import Network
 from polartrack.nn.pooling import pseudo_box
 from polartrack.training.recipe import LossWeights
-from polartrack.training.scenes import MASK_STEP, RECENT, TEMPLATES, VIEWS
+from polartrack.training.scenes import MASK_STEP, TEMPLATES, VIEWS
 
 POSITIVE, NEGATIVE = 0.5, 0.4
 _DENSE_FLOOR = 0.3
 _TRAINED_PEAKS = 6
 _UNROLLED_STEPS = 5
 _HINGE_BELOW = 0.05
-_TILT_REACH, _TURN_REACH = 40.0, 70.0
+_TILT_REACH = 40.0
 _POSE_ERRORS = (0.05, 0.05, 0.1, 12.0)
 """What RSI must bear, as standard deviations: the centre in target sizes, the log size, and degrees."""
 
 
 def overlap(a: Tensor, b: Tensor) -> Tensor:
     """Intersection over union of x1, y1, x2, y2 boxes."""
-    shared = _area(torch.maximum(a[..., :2], b[..., :2]), torch.minimum(a[..., 2:], b[..., 2:]))
-    areas = _area(a[..., :2], a[..., 2:]) + _area(b[..., :2], b[..., 2:])
+    shared = (
+        (torch.minimum(a[..., 2:], b[..., 2:]) - torch.maximum(a[..., :2], b[..., :2])).clamp(min=0).prod(-1)
+    )
+    areas = (a[..., 2:] - a[..., :2]).clamp(min=0).prod(-1) + (b[..., 2:] - b[..., :2]).prod(-1)
     return shared / (areas - shared + 1e-9)
 
 
@@ -50,20 +52,9 @@ def focal_loss(logits: Tensor, wanted: Tensor) -> Tensor:
 class Objective(nn.Module):
     """Runs the network on a batch of scenes and gives each weighted loss."""
 
-    partners: Tensor
-    pose_errors: Tensor
-    pose_steps: Tensor
-
     def __init__(self, network: Network, weights: LossWeights) -> None:
         super().__init__()
         self.network, self.weights = network, weights
-        constants = {
-            "partners": [TEMPLATES, RECENT],
-            "pose_errors": _POSE_ERRORS,
-            "pose_steps": network.pose.steps,
-        }
-        for name, values in constants.items():
-            self.register_buffer(name, torch.tensor(values), persistent=False)
 
     def forward(
         self,
@@ -73,63 +64,46 @@ class Objective(nn.Module):
         present: Tensor,
         boxed: Tensor,
         angle: Tensor,
-        guise: Tensor,
+        mirrored: Tensor,
         jitter: Tensor,
     ) -> dict[str, Tensor]:
         """The arguments are `View`'s fields, as (scenes * VIEWS, ...)."""
         first = torch.arange(len(crop), device=crop.device) // VIEWS * VIEWS
-        partner, recent = first + self.partners.repeat(1, len(crop) // VIEWS)
+        partner = first + first.new_tensor(TEMPLATES).repeat(len(crop) // VIEWS)
         image = self.network.image(crop)
         maps = self.network.maps(image)
         turned = angle - angle[partner]
         both = present & present[partner]
-        errors = jitter * self.pose_errors
+        losses = self._head(image, maps, box, mask, partner, present, boxed)
+        errors = jitter * jitter.new_tensor(_POSE_ERRORS)
         centre = box[:, :2] + errors[:, :2] * padded_size(box[:, 2:3], box[:, 3:])
         rough = torch.cat([centre, box[:, 2:] * errors[:, 2:3].exp()], 1)
-        features = self.network.embed(maps)
-        template = self._template(image, features, box, rough, partner, recent, jitter[:, 3].clamp(0, 1) / 2)
-        losses = self._head(features, template, box, mask, turned, present, boxed)
         losses["tilt"] = self._tilt(maps, rough, partner, turned, both)
         with torch.autocast(crop.device.type, enabled=False):
             losses["filter"] = self._filter({key: level.float() for key, level in maps.items()}, box, present)
-            comparable = both & (guise == guise[partner])
+            comparable = both & (mirrored == mirrored[partner])
             losses["pose"] = self._pose(image, rough, partner, turned, comparable, errors)
         return {name: getattr(self.weights, name) * value for name, value in losses.items()}
 
-    def _template(
-        self,
-        image: Tensor,
-        features: list[Tensor],
-        box: Tensor,
-        rough: Tensor,
-        partner: Tensor,
-        recent: Tensor,
-        share: Tensor,
-    ) -> list[Tensor]:
-        """Each view's template: its partner's, blended as in tracking with one from a roughly known box."""
-        network = self.network
-        if network.config.template_size:
-            return [part[partner] for part in network.cropped_template(image, box)]
-        template = [part[partner] for part in network.template(features, box)]
-        later = network.template(features, rough)
-        for index, weight in enumerate(network.config.recent_shares(share)):
-            template[index] = template[index] + (
-                (later[index][recent] - template[index]).movedim(0, -1) * weight
-            ).movedim(-1, 0)
-        return template
-
     def _head(
         self,
-        features: list[Tensor],
-        template: list[Tensor],
+        image: Tensor,
+        maps: dict[int, Tensor],
         box: Tensor,
         mask: Tensor,
-        turned: Tensor,
+        partner: Tensor,
         present: Tensor,
         boxed: Tensor,
     ) -> dict[str, Tensor]:
         head, config = self.network.head, self.network.config
-        dense = self.network.dense(features, template)
+        features = head.embed(maps)
+        own = (
+            self.network.cropped_template(image, box)
+            if config.template_size
+            else head.template(features, box)
+        )
+        template = [part[partner] for part in own]
+        dense = head.dense(features, template)
 
         truth = box / head.stride
         corners = torch.cat([truth[:, :2] - truth[:, 2:] / 2, truth[:, :2] + truth[:, 2:] / 2], 1)[:, None]
@@ -165,10 +139,6 @@ class Objective(nn.Module):
         counted = focal_loss(refined.logits, positive.float()) * (fitting | (quality < NEGATIVE))
         losses["score"] = (counted.sum(1) / positive.sum(1).clamp(min=2)).mean()
         losses["box"] = _mean(-overlap(pseudo_box(refined.points), corners).clamp(min=1e-2).log(), fitting)
-        if config.head.turn:
-            losses["turn"] = _mean(
-                _turn_loss(refined, turned), positive & (turned.abs() < _TURN_REACH)[:, None]
-            )
         return losses
 
     def _filter(self, maps: dict[int, Tensor], box: Tensor, present: Tensor) -> Tensor:
@@ -201,24 +171,12 @@ class Objective(nn.Module):
         features = part(image, box, errors[:, 3])
         shift = part.compare(features, features[partner])
         truth = errors[partner, 2:] - errors[:, 2:] + F.pad(turned[:, None], (1, 0))
-        steps = self.pose_steps
+        steps = truth.new_tensor(part.steps)
         # The cross-entropy with the shifts round the truth is what makes `spread` an honest uncertainty.
         nearness = (1 - ((part.shifts - truth[:, None]) / steps).abs()).clamp(min=0).prod(2)
         surprise = -(nearness * shift.logits.log_softmax(1)).sum(1)
         residual = F.smooth_l1_loss(shift.mean / steps, truth / steps, reduction="none", beta=0.25).sum(1)
         return ((residual + surprise / 2) * (comparable & (nearness.sum(1) > 0.99))).mean()
-
-
-def _area(low: Tensor, high: Tensor) -> Tensor:
-    w, h = (high - low).clamp(min=0).unbind(-1)  # the gradient of `prod` would wait for the GPU
-    return w * h
-
-
-def _turn_loss(refined: Refined, turned: Tensor) -> Tensor:
-    """Laplace's negative log likelihood, which makes the head's mean error an honest one."""
-    assert refined.turn is not None
-    angle, error = refined.turn.unbind(2)
-    return (angle - turned[:, None]).abs() / error + error.log()
 
 
 def _mean(values: Tensor, chosen: Tensor) -> Tensor:

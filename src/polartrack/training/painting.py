@@ -79,17 +79,6 @@ def recolour(rng: np.random.Generator, layer: np.ndarray, light: float, hue: flo
     return cv2.transform(layer, matrix)
 
 
-def coloured_like(subject: Subject, model: Subject) -> Subject:
-    """The subject with the spread of each of the model's colours."""
-    own, wanted = (
-        np.percentile(one.pixels[one.pixels[..., 3] >= one.pixels[..., 3].max() / 2], range(2, 100, 8), 0)
-        for one in (subject, model)
-    )
-    levels = np.arange(256)
-    table = np.dstack([*(np.interp(levels, own[:, i], wanted[:, i]) for i in range(3)), levels])
-    return Subject(cv2.LUT(subject.pixels, table.astype(np.uint8)), subject.exact)
-
-
 def shade(rng: np.random.Generator, crop: np.ndarray) -> np.ndarray:
     """Light a crop unevenly."""
     knots = rng.integers(3, 8)

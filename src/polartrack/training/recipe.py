@@ -42,10 +42,6 @@ class Augmentation(Settings):
     """Share of masked objects that are cut out and put on other backgrounds."""
     folded: float = Field(0.0, ge=0, le=1)
     """Share of the views of a cut-out object in which it bends at the middle."""
-    doubled: float = Field(0.0, ge=0, le=1)
-    """Share of a cut-out object's hard views in which one of its class, in its colours, plays a new pose."""
-    styled: float = Field(0.0, ge=0, le=1)
-    """Share of objects whose box is drawn loosely, tightly or without their limbs, alike in all views."""
     parts: float = Field(0.05, ge=0, le=1)
     distractors: float = Field(0.6, ge=0, le=1)
     occluded: float = Field(0.35, ge=0, le=1)
@@ -58,14 +54,13 @@ class Augmentation(Settings):
 
 
 class LossWeights(Settings):
-    """RPT++'s eq. 8 (coarse, score, box), RSINet's two losses, and our dense score, mask, turn and tilt."""
+    """RPT++'s eq. 8 (coarse, score, box), RSINet's two losses, and our dense score, mask and tilt."""
 
     coarse: NonNegativeFloat = 0.5
     score: NonNegativeFloat = 1.0
     box: NonNegativeFloat = 1.0
     dense: NonNegativeFloat = 1.0
     mask: NonNegativeFloat = 2.0
-    turn: NonNegativeFloat = 0.25
     tilt: NonNegativeFloat = 1.0
     filter: NonNegativeFloat = 50.0
     pose: NonNegativeFloat = 1.0

@@ -21,12 +21,8 @@ from polartrack.training.recipe import Augmentation
 VIEWS = 4
 TEMPLATES = [1, 0, 0, 1]
 """The template's view, for each view."""
-RECENT = [2, 3, 1, 0]
-"""The view that stands for a recent frame. A hard one may mislead, as a recent frame may."""
 MASK_STEP = 4
 _LEAST_SEEN = 0.15
-_MOST_ENLARGED = 1.3
-"""A backdrop any blurrier would give away what was pasted on it."""
 
 
 class View(NamedTuple):
@@ -39,7 +35,6 @@ class View(NamedTuple):
         boxed: whether the box is any object's. A look-alike in the target's place teaches the box branch
             to find an object's edges when the template is little help.
         angle: degrees by which the object was turned.
-        guise: 0 as it is, 1 mirrored, 2 played by a double. Only views of one guise match in detail.
         jitter: errors of centre (2), log size and angle, in standard deviations, for RSI to start from.
     """
 
@@ -49,7 +44,7 @@ class View(NamedTuple):
     present: bool
     boxed: bool
     angle: np.float32
-    guise: int
+    mirrored: bool
     jitter: np.ndarray
 
 
@@ -84,9 +79,6 @@ class Scene:
         self.rivals = [rival for _ in range(rng.integers(1, 4) * crowded) if (rival := self._rival())]
         self.grey = self._chance(0.12)
         self.resolution = np.exp(rng.uniform(np.log(9 / self.size), 0)) if self._chance(0.4) else None
-        styled = self._chance(mix.styled)
-        self.trim = rng.uniform(0.02, 0.1) if styled and subject.exact and self._chance(0.6) else 0.0
-        self.margins = rng.normal(0.01, 0.07, (2, 2)) * styled
 
     def view(self, index: int) -> View:
         """Paint one of the four views."""
@@ -103,10 +95,7 @@ class Scene:
         reach = mix.shift * (rng.choice([0.4, 1, 1]) if hard else 0.45)
         place = Placement(
             self.side // 2 + rng.uniform(-reach, reach, 2) * self.size,
-            self.size
-            * np.exp(
-                2.5 * self.trim + mix.scale_jitter * np.clip(rng.normal(), -2.5, 2.5) * (1.2 if hard else 0.8)
-            ),
+            self.size * np.exp(mix.scale_jitter * np.clip(rng.normal(), -2.5, 2.5) * (1.2 if hard else 0.8)),
             reshaping(angle, rng.normal(0, 0.18 * change), mirrored) @ self.shape,
             0.035 * min(change, 2.2),
             rng.normal(0, 50) if mix.folded and self.pasted and self._chance(mix.folded) else 0.0,
@@ -116,14 +105,13 @@ class Scene:
         if stand_in and self.pasted and not stand_in.exact:
             stand_in = None
         boxed = present or stand_in is not None
-        double = self._double() if hard and present and self.pasted else None
-        canvas, target = self._stage(stand_in or double or subject, place, boxed)
+        canvas, target = self._stage(stand_in or subject, place, boxed)
         shown = target[..., 3] > 100
-        box = self._box(shown, mirrored)
+        box = cv2.boundingRect(shown.view(np.uint8))
         area = np.count_nonzero(shown)
 
         in_front = []
-        for rival in [] if double else self.rivals:  # a twin would be more like the target than its double
+        for rival in self.rivals:
             if self._chance(0.8):
                 covers = hard and self._chance(0.35)
                 layer = self._beside(rival, place, 0.35 if covers else 0.55, 1.7)
@@ -151,22 +139,9 @@ class Scene:
             present and boxed,
             boxed,
             np.float32(angle),
-            2 if double else int(mirrored),
+            mirrored,
             jitter,
         )
-
-    def _box(self, shown: np.ndarray, mirrored: bool) -> tuple[float, ...]:
-        """x, y, w, h in the scene's style: less `trim` of the area on each side, and with margins."""
-        x, y, w, h = cv2.boundingRect(shown.view(np.uint8))
-        spans = np.array([[x, x + w], [y, y + h]], float)
-        if self.trim and w:
-            for axis in range(2):
-                area = shown.sum(axis).cumsum()
-                first, last = area.searchsorted([self.trim * area[-1], (1 - self.trim) * area[-1]])
-                spans[axis] = first, last + 1
-        across, down = self.margins
-        spans += np.diff(spans) * [across[::-1] if mirrored else across, down] * (-1, 1)
-        return (*spans[:, 0], *np.diff(spans)[:, 0])
 
     def _stage(self, subject: Subject, place: Placement, boxed: bool) -> tuple[np.ndarray, np.ndarray]:
         """The canvas and the target's layer."""
@@ -175,8 +150,7 @@ class Scene:
             if self._chance(0.3):
                 self.backdrop = self.library.photograph(rng, self.sequence, self.zoom) or self.backdrop
             centre = place.centre + rng.normal(0, 0.7 * self.size, 2)
-            size = min(self.size * self.zoom, _MOST_ENLARGED * self.backdrop.size)
-            behind = Placement(centre, size, reshaping(rng.normal(0, rng.choice([4, 4, 20]))))
+            behind = Placement(centre, self.size * self.zoom, reshaping(rng.normal(0, 4)))
             canvas = painting.warp(rng, self.backdrop, behind, self.side, cv2.BORDER_REFLECT)
             return canvas, painting.recolour(rng, painting.warp(rng, subject, place, self.side), 0.12, 0.03)
         border = self.border
@@ -195,16 +169,9 @@ class Scene:
         ys, xs = np.nonzero(subject.pixels[..., 3] > 127)
         if not len(xs):
             return subject
-        pick = rng.integers(len(xs))
-        w, h = np.maximum(subject.size * rng.uniform(0.35, 0.6) * np.exp(rng.normal(0, 0.25, 2)), 6)
+        pick, extent = rng.integers(len(xs)), np.ptp(subject.outline, axis=0) + 1
+        w, h = np.maximum(padded_size(*extent) * rng.uniform(0.35, 0.6) * np.exp(rng.normal(0, 0.25, 2)), 6)
         return subject.marked(Pose((3 * xs[pick] + xs.mean()) / 4, (3 * ys[pick] + ys.mean()) / 4, w, h))
-
-    def _double(self) -> Subject | None:
-        """A photograph has one pose only. Another object of the class, in the same colours, has another."""
-        if not (self.sequence.category and self._chance(self.mix.doubled)):
-            return None
-        relative = self.library.relative(self.rng, self.sequence)
-        return painting.coloured_like(relative, self.subjects[0]) if relative and relative.exact else None
 
     def _rival(self) -> Subject | None:
         """A look-alike: the object itself in other colours, one of its class, or any other."""
@@ -244,7 +211,7 @@ class Scene:
 
     def _photographed(self, canvas: np.ndarray, hard: bool) -> np.ndarray:
         rng = self.rng
-        canvas = painting.recolour(rng, canvas, rng.choice([0.08, 0.25, 0.45], p=[0.46, 0.46, 0.08]), 0.05)
+        canvas = painting.recolour(rng, canvas, rng.choice([0.08, 0.25]), 0.05)
         if self._chance(0.2):
             canvas = painting.shade(rng, canvas)
         crop = cv2.cvtColor(canvas, cv2.COLOR_RGBA2GRAY if self.grey else cv2.COLOR_RGBA2RGB)
