@@ -127,6 +127,17 @@ def test_t3_a_twin_that_stays_is_not_called_the_target(begin, model, apart):
     assert is_on(results[-1], START)
 
 
+@pytest.mark.parametrize(("frames", "status"), [(1, "tracking"), (10, "uncertain")])
+def test_t3_a_box_that_has_split_does_not_go_back_to_a_twin_in_its_old_place(begin, frames, status):
+    tracker = begin()
+    tracker._state.split = frames
+    for step in range(1, 25):
+        twins = [START] * (step > 10)
+        result = tracker.update(shot(*twins, pose := moved(9 * step)))
+        assert is_on(result, pose)
+    assert result.status == status
+
+
 def test_t3_a_brief_gap_is_no_reason_to_leap_to_a_twin_far_away(begin):
     small = START._replace(cx=40, w=15, h=19)
     twin = small._replace(cx=440)
