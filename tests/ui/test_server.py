@@ -213,3 +213,13 @@ def test_a_project_that_is_not_ours_to_use_is_left_alone(page, open_page, tmp_pa
         database.execute("PRAGMA user_version = 2")
     with pytest.raises(InputError, match="version 2"):
         open_page()
+
+
+def test_all_targets_go_on_from_a_stop_on_which_they_were_lost(page, monkeypatch):
+    monkeypatch.setattr(BarCodeTracker, "lost", range(5, 9))
+    ids = [page.draw(0), page.draw(0)]
+    page.finish("track", frame=0)
+    for id in ids:
+        page.post("clear", id=id, frame=7)
+    page.finish("track", frame=6, id=ids[1])
+    assert [target.get("status") for target in page.state(19)["targets"]] == ["tracking"] * 2

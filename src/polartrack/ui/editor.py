@@ -177,14 +177,20 @@ class Editor:
                 if row and not row.lost and (drawn_here or not project.row(id, start + sign)):
                     starts[id] = row
                     break
-        if not starts and selected in project.targets:
-            found = project.found(selected)
-            behind = found[sign * (found - frame) <= 0][::sign]
-            if len(behind) and (row := project.row(selected, int(behind[-1]))):
-                starts[selected] = row
+            else:  # a run that stopped while the target was lost goes on from its last box
+                stopped = project.row(id, frame) and not project.row(id, frame + sign)
+                if stopped and (row := self._last_found(id, frame, sign)):
+                    starts[id] = row
+        if not starts and selected in project.targets and (row := self._last_found(selected, frame, sign)):
+            starts[selected] = row
         if not starts:
             raise InputError("there is no box to track from: drag one round the object on this frame")
         return starts
+
+    def _last_found(self, id: str, frame: int, sign: int) -> Row | None:
+        found = self._project.found(id)
+        behind = found[sign * (found - frame) <= 0][::sign]
+        return self._project.row(id, int(behind[-1])) if len(behind) else None
 
     def _angle(self, id: str, frame: int, pose: Pose) -> float:
         """The angle of a drawn box: that of the target's nearest box, plus the tilt between the two."""
