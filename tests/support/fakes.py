@@ -32,4 +32,8 @@ class BarCodeTracker:
 
 def use_fake_tracker(monkeypatch):
     monkeypatch.setitem(vars(polartrack), "Tracker", BarCodeTracker)
-    monkeypatch.setitem(vars(polartrack), "load_model", lambda *_, **__: SimpleNamespace(batched=False))
+    monkeypatch.setitem(
+        vars(polartrack),
+        "load_model",
+        lambda *_, **__: SimpleNamespace(batched=False, wait_for_core=lambda: None),
+    )

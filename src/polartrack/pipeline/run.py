@@ -74,7 +74,7 @@ class Run:
             )
         self._tracker = lambda: polartrack.Tracker(model=model, method=method, details=details)
         self._tracker()  # a bad method is refused now
-        self._threads = threads or core_count()
+        self._model, self._threads = model, threads or core_count()
         self._workers = MAX_TARGETS if model.batched else self._threads
 
     @property
@@ -106,7 +106,9 @@ class Run:
             frames = self.video.frames_backward(leg.stop + 1, leg.first + 1)
         else:
             frames = self.video.frames(leg.first, leg.stop)
-        with closing(frames if self.video.live or self._threads == 1 else read_ahead(frames)) as frames:
+        if not self.video.live and self._threads > 1:
+            frames = read_ahead(frames, pause=self._model.wait_for_core)
+        with closing(frames):
             for frame in frames:
                 if frame.time >= leg.seconds:
                     break

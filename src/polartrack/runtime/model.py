@@ -1,6 +1,7 @@
 """A loaded model. It holds no target's state, so any number of trackers and threads can share it."""
 
 import hashlib
+import threading
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -28,9 +29,11 @@ class Graph(Protocol):
 
 
 class OnnxGraph:
-    """One ONNX file, on the CPU."""
+    """One ONNX file, on the CPU. `resting` is cleared while it runs."""
 
     def __init__(self, file: Path, threads: int) -> None:
+        self.threads, self.resting = threads, threading.Event()
+        self.resting.set()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
@@ -48,7 +51,11 @@ class OnnxGraph:
         self.input_shapes = [item.shape for item in self._session.get_inputs()]
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
-        return self._session.run(self._outputs, dict(zip(self._inputs, inputs, strict=True)))
+        self.resting.clear()
+        try:
+            return self._session.run(self._outputs, dict(zip(self._inputs, inputs, strict=True)))
+        finally:
+            self.resting.set()
 
 
 class Model:
@@ -67,6 +74,11 @@ class Model:
                 self.head_stride, self.filter_stride = tensors.get_tensor("runtime.strides").tolist()
         except SafetensorError as error:
             raise ModelError(f"{folder / WEIGHTS} cannot be loaded: {error}") from error
+
+    def wait_for_core(self) -> None:
+        """Return once the backbone leaves a core free. Work beside it would stall all its threads."""
+        if isinstance(self.features, OnnxGraph) and self.features.threads >= core_count():
+            self.features.resting.wait()
 
     @cached_property
     def fingerprint(self) -> str:

@@ -2,15 +2,20 @@
 
 import queue
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
-def read_ahead(items: Generator[T, None, None], depth: int = 3) -> Generator[T, None, None]:
-    """The same items, made up to `depth` ahead by a thread. An error arrives after the items before it."""
+def read_ahead(
+    items: Generator[T, None, None], depth: int = 3, pause: Callable[[], None] = lambda: None
+) -> Generator[T, None, None]:
+    """The same items, made up to `depth` ahead by a thread. An error arrives after the items before it.
+
+    The thread calls `pause` between items.
+    """
     ready: queue.Queue[tuple[bool, Any]] = queue.Queue(depth)
     stop = threading.Event()
 
@@ -19,6 +24,7 @@ def read_ahead(items: Generator[T, None, None], depth: int = 3) -> Generator[T, 
             with closing(items):
                 for item in items:
                     ready.put((True, item))
+                    pause()
                     if stop.is_set():
                         return
             ready.put((False, None))
