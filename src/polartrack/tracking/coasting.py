@@ -13,12 +13,16 @@ from polartrack.tracking.state import CoastState
 _SIDE, _REACH = 20, 5
 """The box's side and the furthest shift, in samples."""
 _LEAST_CONTRAST = 4
+_LEAST_SIZE = 16
+"""Pixels. Anything smaller is mostly its blurred surroundings, which would hold the box back."""
 _STRICTER = 0.65
 """The share of the allowed mismatch that is left for each further frame."""
 
 
 def start_coasting(picture: Picture, pose: Pose, score: float) -> CoastState | None:
-    """Keep the pixels in `pose`, unless they are too flat to match."""
+    """Keep the pixels in `pose`, unless they are too few or too flat to match."""
+    if pose.size < _LEAST_SIZE:
+        return None
     patch = _samples(picture, pose, _SIDE)
     return CoastState(patch, score) if cv2.meanStdDev(patch)[1].item() >= _LEAST_CONTRAST else None
 
