@@ -1,6 +1,6 @@
 """Rotation, loss and recovery on real footage that is turned, cut and shifted.
 
-python benchmarks/robustness.py FOLDER... [--model M] [--method M] [--only turn|cut|status]
+python benchmarks/robustness.py FOLDER... [--model M] [--method M] [--only turn|cut|status] [--rate 5]
 
 Each folder holds annotated clips. Those with upright boxes are turned and cut; all count for `status`.
 """
@@ -20,7 +20,7 @@ from polartrack.evaluation.overlap import exact_overlap
 from polartrack.geometry import box_overlap
 from polartrack.video import open_video
 
-DEGREES_A_FRAME, ZOOM, TURNED_FRAMES = 5, 1.3, 80
+ZOOM, TURNED_FRAMES = 1.3, 80
 BEFORE, CUT, GRACE, AFTER = 25, 30, 5, 15
 
 
@@ -29,21 +29,21 @@ def first_frames(clip, count):
         return [np.ascontiguousarray(frame.image) for frame in video.frames(0, count)]
 
 
-def turned(clip, still=False):
+def turned(clip, rate, still):
     """The clip's frames, or its first one again and again, turned and zoomed about the target."""
     frames, boxes, centre = first_frames(clip, TURNED_FRAMES), clip.regions, None
     if still:
         frames, boxes = frames[:1] * TURNED_FRAMES, repeat(boxes[0])
     for number, (frame, box) in enumerate(zip(frames, boxes, strict=False)):
         centre = centre if np.isnan(box).any() else tuple(box[:2] + box[2:] / 2 - 0.5)
-        matrix = cv2.getRotationMatrix2D(centre, -DEGREES_A_FRAME * number, ZOOM ** (number / TURNED_FRAMES))
+        matrix = cv2.getRotationMatrix2D(centre, -rate * number, ZOOM ** (number / TURNED_FRAMES))
         yield cv2.warpAffine(frame, matrix, frame.shape[1::-1])
 
 
-def angle_errors(tracker, frames, box):
-    frames = iter(frames)
-    tracker.init(next(frames), box)
-    return [abs(tracker.update(frame).angle - DEGREES_A_FRAME * n) for n, frame in enumerate(frames, 1)]
+def angle_errors(tracker, clip, rate, still=False):
+    frames = turned(clip, rate, still)
+    tracker.init(next(frames), clip.regions[0])
+    return [abs(tracker.update(frame).angle - rate * number) for number, frame in enumerate(frames, 1)]
 
 
 def interrupted(clip, other):
@@ -83,18 +83,19 @@ def main():
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--method", default="fused")
     parser.add_argument("--only", choices=["turn", "cut", "status"])
+    parser.add_argument("--rate", type=float, default=5, help="degrees a frame, for `turn`")
     options = parser.parse_args()
     tracker = polartrack.Tracker(options.model, options.method)
     every = [clip for folder in options.folders for clip in read_dataset("clips", folder)]
     clips = [clip for clip in every if clip.regions.shape[1] == 4]
 
     if options.only in (None, "turn"):
-        errors = {clip.name: angle_errors(tracker, turned(clip), clip.regions[0]) for clip in clips}
+        errors = {clip.name: angle_errors(tracker, clip, options.rate) for clip in clips}
         # The applied angle is the whole truth only where the target does not turn by itself.
         known = [name for name, codes in otb_attributes().items() if name in errors and "IPR" not in codes]
         groups = {
             "OTB's targets without in-plane rotation": [errors[name] for name in known],
-            "first frames, held still": [angle_errors(tracker, turned(c, True), c.regions[0]) for c in clips],
+            "first frames, held still": [angle_errors(tracker, clip, options.rate, True) for clip in clips],
             "all, with their own turning as error": list(errors.values()),
         }
         for label, group in groups.items():

@@ -15,6 +15,9 @@ from pydantic import (
 
 from polartrack.errors import InputError
 
+TILTS = range(-180, 180, 5)
+"""The turns, in degrees, among which the tilt branch chooses."""
+
 
 class Settings(BaseModel):
     """Frozen settings that reject unknown keys."""
@@ -86,8 +89,8 @@ class PoseConfig(Settings):
     inner_radius: PositiveFloat = 0.14
     outer_radius: PositiveFloat = 0.9
     width: PositiveInt = 16
-    tilt_levels: tuple[int, ...] = Field((1, 2), min_length=1)
-    tilt_width: PositiveInt = 32
+    tilt_levels: tuple[int, ...] = Field((2, 3), min_length=1)
+    tilt_width: PositiveInt = 48
 
 
 class GuideConfig(Settings):
@@ -159,8 +162,8 @@ class TrackingConfig(Settings):
     """Off leaves `rsinet` with TDD alone, as in the first row of its ablation."""
     turn_every: PositiveInt = 3
     """Frames between RSI's measurements while `fused` follows a target that is not turning."""
-    turn_gain: float = Field(0.3, ge=0, le=1)
-    """How strongly the tilt from the first frame corrects the angle."""
+    turn_gain: float = Field(0.5, ge=0, le=1)
+    """How strongly a sure tilt from the first frame corrects the angle, each frame."""
 
     coast_frames: int = Field(0, ge=0)
     """Frames in a row on which an unchanged target is followed without the network."""

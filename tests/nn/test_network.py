@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from polartrack.config import ModelConfig, NetworkConfig
+from polartrack.config import TILTS, ModelConfig, NetworkConfig
 from polartrack.errors import InputError
 from polartrack.nn.graphs import graphs
 from polartrack.nn.network import Network
@@ -85,6 +85,13 @@ def test_log_polar_features_shift_circularly_with_the_angle():
     network.pose.layers[0].weight.data[:, 3] = 0  # the box's outline does not turn with the image
     upright, turned = (network.pose(image, box, torch.tensor([angle])) for angle in (0.0, 45.0))
     torch.testing.assert_close(turned, upright.roll(-2, 3), atol=1e-4, rtol=0)
+
+
+def test_the_tilt_has_no_bias_and_swapping_the_views_reverses_it():
+    tilt, tilts = scrambled().tilt, list(TILTS)
+    one, other = torch.randn(2, len(tilt.up))
+    assert tilts[tilt.compare(one, one).argmax()] == 0
+    torch.testing.assert_close(tilt.compare(one, other)[1:], tilt.compare(other, one)[1:].flip(0))
 
 
 def test_a_wider_network_starts_from_a_narrower_one_only_when_asked():

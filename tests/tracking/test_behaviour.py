@@ -46,13 +46,14 @@ def test_the_angle_counts_from_a_tilted_first_box_past_a_full_turn(begin, model,
     np.testing.assert_allclose(result.polygon, pose.polygon(), atol=7)
 
 
-def test_a_round_target_turns_with_a_rolling_camera(begin, model):
+@pytest.mark.parametrize("rate", [1, 5])
+def test_a_round_target_turns_with_a_rolling_camera(begin, model, rate):
     scene = cv2.circle(texture(800, 800, 3, 40, 0.5), (400, 400), 60, (150, 150, 150), -1)
     scene = cv2.circle(scene, (400, 400), 12, (20, 20, 90), -1, cv2.LINE_AA)
-    turns = (cv2.getRotationMatrix2D((400, 400), -5 * step, 1) for step in range(41))
+    turns = (cv2.getRotationMatrix2D((400, 400), -rate * step, 1) for step in range(41))
     first, *frames = (cv2.warpAffine(scene, turn, (800, 800))[240:560, 160:640] for turn in turns)
     results = list(map(begin(first, (228, 148, 25, 25), model).update, frames))
-    assert results[-1].angle == pytest.approx(200, abs=25)
+    assert results[-1].angle == pytest.approx(40 * rate, rel=0.125)
 
 
 def test_a_fast_target_does_not_stick_to_a_like_shape_that_it_passes(begin):

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 import polartrack
 from polartrack.cli import main
 from polartrack.errors import InputError
+from polartrack.nn.network import Network
 from polartrack.pipeline.demo import LENGTH, demo_pose, write_demo_clip
 from polartrack.runtime.folder import WEIGHTS, find_model
 from polartrack.training.checkpoint import read_checkpoint
@@ -52,6 +53,16 @@ def test_a_killed_run_goes_on_to_the_same_weights(photographs, tmp_path, optimis
     assert list((tmp_path / "whole/tensorboard").glob("events.*"))
     with pytest.raises(InputError, match="another recipe"):
         train(recipe.model_copy(update={"seed": 5}), photographs, tmp_path / "whole")
+
+
+def test_a_branch_without_a_loss_stays_as_it_is(photographs, tmp_path):
+    recipe = load_recipe(str(photographs / "tiny.toml"), ["schedule.steps = 2"])
+    recipe = recipe.model_copy(update={"losses": load_recipe("tilt").losses})
+    torch.manual_seed(recipe.seed)
+    before = Network(recipe.network).trained_tensors()
+    train(recipe, photographs, tmp_path)
+    after = read_checkpoint(tmp_path).average
+    assert {key.split(".")[0] for key in after if not torch.equal(after[key], before[key])} == {"tilt"}
 
 
 def test_two_processes_learn_what_one_does(photographs, tmp_path):

@@ -59,7 +59,7 @@ class Locate(_Graph):
 
 class Turn(_Graph):
     """A crop, its tilt map, a box (1, 4), two log-polar references and a tilt reference -> a log-polar view,
-    a tilt view, a row for each log-polar reference, and the degrees from the tilt reference.
+    a tilt view, a row for each log-polar reference, and the log likelihoods of the tilt.
 
     A row holds the log scale and the degrees from the reference, the spread of each, and the match.
     """

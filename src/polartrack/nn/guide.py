@@ -1,10 +1,38 @@
 """A frozen vision transformer, whose features know an object through large changes of pose."""
 
+from typing import Any
+
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from polartrack.config import NetworkConfig
 from polartrack.nn.layers import timm_model
+
+
+class _OneOperator(torch.autograd.Function):
+    """Exports as ONNX Runtime's attention, which spares the transposes that only one thread can do."""
+
+    @staticmethod
+    def forward(_: Any, tokens: Tensor, *__: Any) -> Tensor:
+        return tokens.clone()  # a trace needs only the shape
+
+    @staticmethod
+    def symbolic(graph: Any, tokens: Any, weight: Any, bias: Any, heads: int) -> Any:
+        mixed = graph.op("com.microsoft::Attention", tokens, weight, bias, num_heads_i=heads)
+        return mixed.setType(tokens.type())
+
+
+class _Attention(nn.Module):
+    def __init__(self, plain: Any) -> None:
+        super().__init__()
+        self.plain = plain
+
+    def forward(self, tokens: Tensor, **options: Any) -> Tensor:
+        plain = self.plain
+        if not torch.onnx.is_in_onnx_export():
+            return plain(tokens, **options)
+        return plain.proj(_OneOperator.apply(tokens, plain.qkv.weight.t(), plain.qkv.bias, plain.num_heads))
 
 
 class Guide(nn.Module):
@@ -18,6 +46,8 @@ class Guide(nn.Module):
             network.guide.backbone, network.pretrained, img_size=network.search_size, patch_size=stride
         )
         self.model.prune_intermediate_layers([self.last])
+        for block in self.model.blocks:
+            block.attn = _Attention(block.attn)
         self.channels: int = self.model.num_features
         self.requires_grad_(False)
 

@@ -1,43 +1,69 @@
-"""The target's turn since the first frame, from the backbone's early features.
+"""The target's turn since the first frame, from the backbone's features.
 
-A log-polar shift is precise, but needs the target to look as it did. Which way its edges and its
-surroundings lean is coarser, and outlasts changes of pose, so this is what keeps a walker upright.
+A log-polar shift is precise, but needs the target to look as it did. Which way it points is coarser, and
+outlasts changes of pose, so this is what keeps a walker upright and follows a somersault.
 """
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from polartrack.config import PoseConfig
-from polartrack.nn.layers import Level, Projection, lattice, sample, unit_length
+from polartrack.config import TILTS, PoseConfig
+from polartrack.crops import padded_size
+from polartrack.nn.layers import Level, lattice, sample
 
-_CELLS = 7
-_SPAN = 2.3
-"""The grid's side, in the target's widths and heights."""
-_GAIN = 4.0
+_CELLS, _STEP = 9, 0.2
+"""The grid's side, and its spacing in target sizes."""
+_HARMONICS, _EACH = (1, 1, 1, 2, 2, 4), 12
+_GAIN = 0.1
 
 
 class Tilt(nn.Module):
-    """An antisymmetric bilinear form: a view's turn from itself is exactly zero, so it adds no bias."""
+    """Describes a view by arrows that turn with the target: once a turn, or twice or four times.
+
+    Two views are compared by trying every turn, so the answer also says how sure it is, and a view's turn
+    from itself has no bias.
+    """
+
+    waves: Tensor
 
     def __init__(self, config: PoseConfig, levels: dict[int, Level]) -> None:
         super().__init__()
-        width = config.tilt_width
-        self.projection = Projection(levels, config.tilt_levels, width)
-        self.derivative = nn.Conv2d(width, width, 3, padding=1, bias=False)
-        self.cell_weights = nn.Parameter(torch.ones(_CELLS, _CELLS))
+        width, self.chosen = config.tilt_width, config.tilt_levels
+        self.stride = levels[self.chosen[0]].stride
+        self.parts = nn.ModuleList(nn.Conv2d(levels[level].channels, width, 1) for level in self.chosen)
+        self.norm = nn.BatchNorm2d(width)
+        harmonics = torch.tensor(_HARMONICS).repeat_interleave(_EACH)
+        self.layers = nn.Sequential(
+            nn.Conv2d(width + 1, width, 3, bias=False),
+            nn.BatchNorm2d(width),
+            nn.ReLU(),
+            nn.Conv2d(width, 2 * width, 3, 2, bias=False),
+            nn.BatchNorm2d(2 * width),
+            nn.ReLU(),
+            nn.Flatten(),
+            nn.Linear(18 * width, 2 * len(harmonics)),
+        )
+        self.up = nn.Parameter(0.3 * torch.randn(2 * len(harmonics)))
+        """The arrows of anything upright. Training compares with them, to teach which way is up."""
+        phases = harmonics[:, None] * torch.tensor(TILTS).deg2rad()
+        self.register_buffer("waves", _GAIN * torch.cat([phases.cos(), phases.sin()]), persistent=False)
 
     def embed(self, maps: dict[int, Tensor]) -> Tensor:
-        """The map that `forward` reads."""
-        return F.avg_pool2d(self.projection(maps).float(), 3, 1, 1)
+        """The map that `forward` reads, at the stride of the first level."""
+        first, *others = (part(maps[level]) for part, level in zip(self.parts, self.chosen, strict=True))
+        size = tuple(map(int, first.shape[2:]))
+        return self.norm(sum((F.interpolate(other, size, mode="bilinear") for other in others), first))
 
     def forward(self, features: Tensor, box: Tensor) -> Tensor:
-        """(B, 2, D): the features round `box` (B, 4), and how they would change with a turn."""
-        box = box[:, None, None] / self.projection.stride
-        spread = (lattice(_CELLS, box) - (_CELLS - 1) / 2) * (_SPAN / _CELLS)
-        cells = unit_length(sample(features, box[..., :2] + box[..., 2:] * spread), 1)
-        return torch.stack([cells, self.derivative(cells) * self.cell_weights], 1).flatten(2).float()
+        """(B, D): the arrows of the target in `box` (B, 4), first all their x, then all their y."""
+        box = box[:, None, None]
+        offsets = (lattice(_CELLS, box) - _CELLS // 2) * _STEP * padded_size(box[..., 2:3], box[..., 3:])
+        inside = (2 - 4 * (offsets.abs() / box[..., 2:]).amax(3)).clamp(-1, 1)
+        cells = sample(features.float(), (box[..., :2] + offsets) / self.stride)
+        return self.layers(torch.cat([cells, inside[:, None]], 1)).float()
 
     def compare(self, view: Tensor, reference: Tensor) -> Tensor:
-        """(B,) degrees clockwise from `reference` to `view`."""
-        return _GAIN * (view[:, 0] * reference[:, 1] - reference[:, 0] * view[:, 1]).sum(1)
+        """The log likelihood of each of `TILTS`, as the degrees clockwise from `reference` to `view`."""
+        (x, y), (first_x, first_y) = view.chunk(2, -1), reference.chunk(2, -1)
+        return torch.cat([x * first_x + y * first_y, y * first_x - x * first_y], -1) @ self.waves

@@ -10,9 +10,10 @@ from polartrack.tracking.frames import Picture
 from polartrack.tracking.state import RollState
 
 _AREA, _GRID = 6000, 6
-_LEAST_AGREEING, _AGREES_WITHIN = 10, 1.0
+_LEAST_POINTS, _MOST_MISFIT = 10, 0.7
+_FITS, _LEAST_SPREAD = 5, 0.05
 _UNSEEN_KEPT = 0.98
-_ROLLING = 2.0
+_ROLLING = 0.7
 """Degrees a frame. Any slower, it is as likely to be the ground turning under an upright target."""
 _REST = 8
 """Frames between checks of a scene that does not roll."""
@@ -31,7 +32,7 @@ def measure(state: RollState, picture: Picture, frame: int) -> float:
     if frame != state.frame + 1:
         state.scene, state.frame = scene, frame
         return state.rate
-    turn = _turn(last, scene, state.rate)
+    turn = _turn(last, scene, state.rate, state.level)
     state.rate = turn if abs(turn) >= _ROLLING else 0.0
     state.scene, state.frame = scene, frame if state.rate else frame + _REST
     return state.rate
@@ -42,21 +43,34 @@ def _scene(picture: Picture) -> np.ndarray:
     return cv2.cvtColor(picture.thumbnail(scale), cv2.COLOR_RGB2GRAY)
 
 
-def _turn(last: np.ndarray, scene: np.ndarray, expected: float) -> float:
-    """The turn on which most of a grid of points agree."""
+def _turn(last: np.ndarray, scene: np.ndarray, expected: float, level: float) -> float:
+    """The turn of the horizon, which lay at `level` degrees.
+
+    Only motion across it counts. Motion along it is mostly parallax, whose shear would pass for a turn.
+    """
     height, width = scene.shape
     turning = cv2.getRotationMatrix2D((width / 2, height / 2), -expected, 1)
     last = cv2.warpAffine(last, turning, (width, height), borderMode=cv2.BORDER_REPLICATE)
     ends = _grid(height, width)
     starts, found, _ = cv2.calcOpticalFlowPyrLK(scene, last, ends, ends.copy(), winSize=(11, 11), maxLevel=2)
     kept = found.ravel() > 0
-    if kept.sum() >= _LEAST_AGREEING:
-        fit, agreeing = cv2.estimateAffinePartial2D(
-            starts[kept], ends[kept], None, cv2.RANSAC, _AGREES_WITHIN, 50
-        )
-        if agreeing.sum() >= _LEAST_AGREEING:
-            return expected + math.degrees(math.atan2(fit[1, 0], fit[0, 0]))
-    return _UNSEEN_KEPT * expected
+    if kept.sum() < _LEAST_POINTS:
+        return _UNSEEN_KEPT * expected
+    levelling = np.exp(-1j * math.radians(level + expected)) * np.array([1, 1j])
+    places, falls = starts[kept] @ levelling, ((ends - starts)[kept] @ levelling).imag
+    terms = np.stack([places.real, places.imag, np.ones(len(places))], 1)
+    misfits = falls - _median(falls)
+    for _ in range(_FITS):
+        spread = max(1.5 * _median(abs(misfits)), _LEAST_SPREAD)
+        weighted = terms.T / (1 + (misfits / spread) ** 2) ** 2
+        fit = cv2.solve(weighted @ terms, weighted @ falls[:, None])[1][:, 0]
+        misfits = falls - terms @ fit
+    return expected + math.degrees(fit[0]) if spread < _MOST_MISFIT else _UNSEEN_KEPT * expected
+
+
+def _median(values: np.ndarray) -> float:
+    """NumPy's own takes ten times as long on so few."""
+    return float(np.sort(values)[len(values) // 2])
 
 
 @cache

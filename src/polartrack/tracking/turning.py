@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from polartrack.config import TILTS
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
 from polartrack.tracking import rolling
@@ -24,12 +25,14 @@ _WIDEST_SPREAD = 6.0
 _FIRST_ANGLE_GAIN, _FIRST_SCALE_GAIN, _SCALE_GAIN = 0.7, 0.3, 0.7
 _SCALE_MATCHES = (0.3, 0.65)
 _GROWN_PULL = 0.008
+_TILTS = np.array(TILTS, float)
+_TILT_PRIOR, _HALF_GAIN_SPREAD = 30, 10
+_UPRIGHT_ODDS, _UPRIGHT_SPREAD = 4, 4
+"""Most things stay upright: the log odds that this gets beforehand, and within how many degrees."""
 _RENEW_BELOW = 0.85
-_RIGHTING, _RIGHTING_REACH = 2.85, 60
-"""The greatest pull back to the first box's tilt, in degrees a frame, and the lean at which it ends."""
 _SPIN_GAIN, _SPIN_KEPT, _SPIN_FRICTION = 0.28, 0.98, 0.15
 _STEADY_TURN = 3.0
-_LEVEL_LEAK = 0.1
+_LEVEL_LEAK = 0.03
 """The roll's sum drifts, so it is drawn to the target's tilt."""
 _LEVEL_AGAIN = 10.0
 """A target this near to its first tilt shows that the camera is level again."""
@@ -70,13 +73,10 @@ def measure(model: Model, target: State, picture: Picture, sight: Sight, pose: P
     growth += _FIRST_SCALE_GAIN * anchored * (first.growth - growth)
     surprise = 0.0 if state.steady else _follow_roll(target, picture)
     angle = turned = surprise + linked * (recent.angle + state.offset - surprise)
-    angle += (1 - (1 - config.turn_gain) ** frames) * (tilt.item() - angle)
+    likeliest, spread = _tilt(tilt[0], angle, target.lean(pose.angle))
+    gain = config.turn_gain / (1 + (spread / _HALF_GAIN_SPREAD) ** 2)
+    angle += (1 - (1 - gain) ** frames) * (likeliest - angle)
     angle += _FIRST_ANGLE_GAIN * anchored * (first.angle - angle)
-    # Most things stay upright, and the ground or a shadow can turn round them. So a slight lean that
-    # the first frame does not confirm is pulled back.
-    leaning = target.lean(pose.angle + angle) / _RIGHTING_REACH
-    if abs(leaning) < 1 and abs(state.spin) < 1.5 * SPINNING:
-        angle -= _RIGHTING * frames * (1 - anchored) * math.sin(math.pi * leaning)
 
     if recent.match < _RENEW_BELOW:
         state.references[1], state.offset, state.growth = view, angle, growth
@@ -85,6 +85,17 @@ def measure(model: Model, target: State, picture: Picture, sight: Sight, pose: P
     state.steady = abs(state.spin) < SPINNING / 2 and abs(turned) < _STEADY_TURN and linked > 0.5
     state.steady &= not target.roll.rate
     return angle, math.exp(_SCALE_GAIN * growth)
+
+
+def _tilt(likelihood: np.ndarray, expected: float, lean: float) -> tuple[float, float]:
+    """The turn's mean and spread, from its log likelihoods, the `expected` turn and the crop's `lean`."""
+    odds = likelihood - ((_TILTS - expected) / _TILT_PRIOR) ** 2 / 2
+    leans = (_TILTS + lean + 180) % 360 - 180
+    odds += _UPRIGHT_ODDS * np.exp(-((leans / _UPRIGHT_SPREAD) ** 2) / 2)
+    chances = np.exp(odds - odds.max())
+    chances /= chances.sum()
+    mean = float(chances @ _TILTS)
+    return mean, math.sqrt(chances @ (_TILTS - mean) ** 2)
 
 
 def _follow_roll(target: State, picture: Picture) -> float:

@@ -69,7 +69,7 @@ def _quantise(file: Path) -> None:
     """Weights of 7 bits cannot saturate the 16-bit sums of CPUs without VNNI."""
     logging.disable(logging.WARNING)  # it advises a preprocessing step that fixed shapes do not need
     try:
-        quantize_dynamic(onnx.load(file), file, ["MatMul"], per_channel=True, reduce_range=True)
+        quantize_dynamic(onnx.load(file), file, ["MatMul", "Attention"], per_channel=True, reduce_range=True)
     finally:
         logging.disable(logging.NOTSET)
 
@@ -77,6 +77,8 @@ def _quantise(file: Path) -> None:
 def _card(recipe: Recipe, steps: int) -> str:
     network, total = recipe.network, sum(source.weight for source in recipe.sources)
     tuned = f"tuned in {', '.join(network.tuned)}" if network.tuned else "frozen"
+    losses = [name for name, weight in recipe.losses if weight]
+    only = f" for only some of its losses ({', '.join(losses)})" if 0 in dict(recipe.losses).values() else ""
     lines = [
         _TITLE,
         "",
@@ -89,7 +91,7 @@ def _card(recipe: Recipe, steps: int) -> str:
         )
         + f"with a search crop of {network.search_size} px.",
         "",
-        f"It was trained on {steps * recipe.schedule.batch:,} pairs with seed {recipe.seed}"
+        f"It was trained on {steps * recipe.schedule.batch:,} pairs{only} with seed {recipe.seed}"
         + (f", starting from the model `{Path(recipe.start_from).name}`" if recipe.start_from else "")
         + ", drawn from these data sets as their authors labelled them:",
         "",

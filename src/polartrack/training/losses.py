@@ -4,6 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from polartrack.config import TILTS
 from polartrack.crops import padded_size
 from polartrack.nn.head import peaks
 from polartrack.nn.layers import lattice
@@ -17,7 +18,8 @@ _DENSE_FLOOR = 0.3
 _TRAINED_PEAKS = 6
 _UNROLLED_STEPS = 5
 _HINGE_BELOW = 0.05
-_TILT_REACH = 40.0
+_TILT_PRIOR = 45.0
+"""About the standard deviation of the turns. It is taken out, so that the tilt learns a likelihood."""
 _POSE_ERRORS = (0.05, 0.05, 0.1, 12.0)
 """What RSI must bear, as standard deviations: the centre in target sizes, the log size, and degrees."""
 
@@ -50,7 +52,10 @@ def focal_loss(logits: Tensor, wanted: Tensor) -> Tensor:
 
 
 class Objective(nn.Module):
-    """Runs the network on a batch of scenes and gives each weighted loss."""
+    """Runs the network on a batch of scenes and gives each weighted loss.
+
+    A branch whose losses have no weight is not run, and so stays as it is.
+    """
 
     def __init__(self, network: Network, weights: LossWeights) -> None:
         super().__init__()
@@ -72,18 +77,22 @@ class Objective(nn.Module):
         partner = first + first.new_tensor(TEMPLATES).repeat(len(crop) // VIEWS)
         image = self.network.image(crop)
         maps = self.network.maps(image)
-        turned = angle - angle[partner]
-        both = present & present[partner]
-        losses = self._head(image, maps, box, mask, partner, present, boxed)
+        weights, losses = self.weights, {}
+        if any((weights.dense, weights.mask, weights.coarse, weights.score, weights.box)):
+            losses = self._head(image, maps, box, mask, partner, present, boxed)
         errors = jitter * jitter.new_tensor(_POSE_ERRORS)
         centre = box[:, :2] + errors[:, :2] * padded_size(box[:, 2:3], box[:, 3:])
         rough = torch.cat([centre, box[:, 2:] * errors[:, 2:3].exp()], 1)
-        losses["tilt"] = self._tilt(maps, rough, partner, turned, both)
+        if weights.tilt:
+            losses["tilt"] = self._tilt(maps, rough, angle, present)
         with torch.autocast(crop.device.type, enabled=False):
-            losses["filter"] = self._filter({key: level.float() for key, level in maps.items()}, box, present)
-            comparable = both & (mirrored == mirrored[partner])
-            losses["pose"] = self._pose(image, rough, partner, turned, comparable, errors)
-        return {name: getattr(self.weights, name) * value for name, value in losses.items()}
+            if weights.filter:
+                exact = {key: level.float() for key, level in maps.items()}
+                losses["filter"] = self._filter(exact, box, present)
+            if weights.pose:
+                comparable = present & present[partner] & (mirrored == mirrored[partner])
+                losses["pose"] = self._pose(image, rough, partner, angle - angle[partner], comparable, errors)
+        return {name: getattr(weights, name) * value for name, value in losses.items()}
 
     def _head(
         self,
@@ -155,13 +164,21 @@ class Objective(nn.Module):
         wanted = part.ideal(far)
         return (torch.where(wanted < _HINGE_BELOW, scores.relu(), scores - wanted) ** 2).mean()
 
-    def _tilt(
-        self, maps: dict[int, Tensor], box: Tensor, partner: Tensor, turned: Tensor, both: Tensor
-    ) -> Tensor:
+    def _tilt(self, maps: dict[int, Tensor], box: Tensor, angle: Tensor, present: Tensor) -> Tensor:
+        """The turn between any two views of a scene, and from upright, as most things are photographed."""
         part = self.network.tilt
-        views = part(part.embed(maps), box)
-        error = F.smooth_l1_loss(part.compare(views, views[partner]), turned, reduction="none", beta=2.0)
-        return (error * (both & (turned.abs() < _TILT_REACH))).mean() / _TILT_REACH
+        views = part(part.embed(maps), box).unflatten(0, (-1, VIEWS))
+        angle, present, tilts = angle.reshape(-1, VIEWS), present.reshape(-1, VIEWS), box.new_tensor(TILTS)
+
+        def surprise(view: Tensor, reference: Tensor, turned: Tensor, known: Tensor) -> Tensor:
+            with torch.autocast(box.device.type, enabled=False):
+                logits = part.compare(view, reference) - (tilts / _TILT_PRIOR) ** 2 / 2
+            nearness = (1 - (tilts - turned[..., None]).abs() / TILTS.step).clamp(min=0)
+            return -((nearness * logits.log_softmax(2)).sum(2) * known).mean()
+
+        a, b = torch.triu_indices(VIEWS, VIEWS, 1)
+        between = surprise(views[:, a], views[:, b], angle[:, a] - angle[:, b], present[:, a] & present[:, b])
+        return between + surprise(views, part.up, angle, present) / 2
 
     def _pose(
         self, image: Tensor, box: Tensor, partner: Tensor, turned: Tensor, comparable: Tensor, errors: Tensor

@@ -24,6 +24,8 @@ class Placement(NamedTuple):
     """Standard deviation of a smooth random displacement, in target sizes."""
     fold: float = 0.0
     """Degrees by which the two halves of its longer side turn against each other."""
+    swirl: float = 0.0
+    """Degrees by which its surroundings turn against it."""
 
 
 def reshaping(angle: float, log_aspect: float = 0.0, mirrored: bool = False) -> np.ndarray:
@@ -44,9 +46,11 @@ def warp(
         knots = round(1.6 * side / place.size) + 1
         noise = rng.normal(0, place.bend * place.size, (knots, knots, 2))
         mesh = mesh + cv2.resize(noise, mesh.shape[:2], interpolation=cv2.INTER_CUBIC)
-    if place.fold:
-        along = mesh[..., int((high - low).argmax())] / (scale * (high - low + 1).max())
-        turned = mesh @ (1, 1j) * np.exp(0.5j * np.radians(place.fold) * np.tanh(6 * along))
+    if place.fold or place.swirl:
+        inside = mesh / (scale * (high - low + 1))
+        degrees = place.fold / 2 * np.tanh(6 * inside[..., int((high - low).argmax())])
+        degrees += place.swirl * (2.5 * np.linalg.norm(inside, axis=2) - 1.3).clip(0, 1)
+        turned = mesh @ (1, 1j) * np.exp(1j * np.radians(degrees))
         mesh = np.stack([turned.real, turned.imag], -1)
     mesh = (mesh / scale + (low + high) / 2) @ np.linalg.inv(place.shape).T
     rim = side // _MESH + 1

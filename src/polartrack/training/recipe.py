@@ -42,6 +42,10 @@ class Augmentation(Settings):
     """Share of masked objects that are cut out and put on other backgrounds."""
     folded: float = Field(0.0, ge=0, le=1)
     """Share of the views of a cut-out object in which it bends at the middle."""
+    swirled: float = Field(0.0, ge=0, le=1)
+    """Share of the views in which the surroundings turn against the object."""
+    turned_boxes: float = Field(0.15, ge=0, le=1)
+    """Share of the views of an object without a mask that turn far, which makes its box inexact."""
     parts: float = Field(0.05, ge=0, le=1)
     distractors: float = Field(0.6, ge=0, le=1)
     occluded: float = Field(0.35, ge=0, le=1)
@@ -61,7 +65,7 @@ class LossWeights(Settings):
     box: NonNegativeFloat = 1.0
     dense: NonNegativeFloat = 1.0
     mask: NonNegativeFloat = 2.0
-    tilt: NonNegativeFloat = 1.0
+    tilt: NonNegativeFloat = 0.3
     filter: NonNegativeFloat = 50.0
     pose: NonNegativeFloat = 1.0
 

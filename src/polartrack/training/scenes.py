@@ -84,7 +84,7 @@ class Scene:
         """Paint one of the four views."""
         rng, mix, hard = self.rng, self.mix, index >= 2
         subject = self.subjects[index]
-        shares = [0.6, 0.32, 0.08] if subject.exact else [0.85, 0.15, 0]
+        shares = [0.6, 0.32, 0.08] if subject.exact else [1 - mix.turned_boxes, mix.turned_boxes, 0]
         angle = rng.normal(0, mix.angle_jitter * rng.choice([0.2, 1, 2.2], p=shares))
         mirrored = self._chance(mix.mirrored)
         change = (
@@ -99,6 +99,7 @@ class Scene:
             reshaping(angle, rng.normal(0, 0.18 * change), mirrored) @ self.shape,
             0.035 * min(change, 2.2),
             rng.normal(0, 50) if mix.folded and self.pasted and self._chance(mix.folded) else 0.0,
+            rng.normal(0, 25) if mix.swirled and self._chance(mix.swirled) else 0.0,
         )
         present = not (hard and self._chance(mix.absent))
         stand_in = None if present or self._chance(0.35) else self.library.relative(rng, self.sequence)
@@ -150,9 +151,10 @@ class Scene:
             if self._chance(0.3):
                 self.backdrop = self.library.photograph(rng, self.sequence, self.zoom) or self.backdrop
             centre = place.centre + rng.normal(0, 0.7 * self.size, 2)
-            behind = Placement(centre, self.size * self.zoom, reshaping(rng.normal(0, 4)))
+            behind = Placement(centre, self.size * self.zoom, reshaping(rng.normal(place.swirl, 4)))
             canvas = painting.warp(rng, self.backdrop, behind, self.side, cv2.BORDER_REFLECT)
-            return canvas, painting.recolour(rng, painting.warp(rng, subject, place, self.side), 0.12, 0.03)
+            target = painting.warp(rng, subject, place._replace(swirl=0.0), self.side)
+            return canvas, painting.recolour(rng, target, 0.12, 0.03)
         border = self.border
         if not boxed:
             if self._chance(0.3) and (elsewhere := self.library.photograph(rng, self.sequence)):
