@@ -43,7 +43,7 @@ def turned(clip, rate, still):
 def angle_errors(tracker, clip, rate, still=False):
     frames = turned(clip, rate, still)
     tracker.init(next(frames), clip.regions[0])
-    return [abs(tracker.update(frame).angle - rate * number) for number, frame in enumerate(frames, 1)]
+    return np.array([tracker.update(frame).angle - rate * number for number, frame in enumerate(frames, 1)])
 
 
 def interrupted(clip, other):
@@ -97,10 +97,13 @@ def main():
             "OTB's targets without in-plane rotation": [errors[name] for name in known],
             "first frames, held still": [angle_errors(tracker, clip, options.rate, True) for clip in clips],
             "all, with their own turning as error": list(errors.values()),
+            "all, less what is measured without the turn": [
+                errors[c.name] - angle_errors(tracker, c, 0) for c in clips
+            ],
         }
         for label, group in groups.items():
             if group:
-                median, worse = np.percentile(np.concatenate(group), [50, 90])
+                median, worse = np.percentile(abs(np.concatenate(group)), [50, 90])
                 print(f"angle error, {label} ({len(group)}): median {median:.1f}, p90 {worse:.1f} degrees")
     if options.only in (None, "cut"):
         lost, found = [], []
