@@ -20,10 +20,11 @@ from polartrack.tracking.state import State, TurnState
 SPINNING = 1.0
 """Degrees a frame."""
 _RECENT_MATCHES, _FIRST_MATCHES = (0.2, 0.5), (0.3, 0.75)
-"""The matches between which a reference's trust rises from 0 to 1."""
+"""The matches between which a reference's angle is trusted from 0 to 1."""
+_RECENT_SCALE_MATCHES, _FIRST_SCALE_MATCHES = (0.45, 0.8), (0.0, 0.4)
+"""The same for its scale, whose drift only the first frame can undo."""
 _WIDEST_SPREAD = 6.0
 _FIRST_ANGLE_GAIN, _FIRST_SCALE_GAIN, _SCALE_GAIN = 0.7, 0.3, 0.7
-_SCALE_MATCHES = (0.3, 0.65)
 _GROWN_PULL = 0.008
 _TILTS = np.array(TILTS, float)
 _TILT_PRIOR, _HALF_GAIN_SPREAD = 30, 10
@@ -68,9 +69,9 @@ def measure(model: Model, target: State, picture: Picture, sight: Sight, pose: P
     frames, state.waited = min(state.waited, config.turn_every + 1), 0
 
     # Background that nears would swell the box, and fill ever more of it: the first size pulls it back.
-    growth = recent.trust(*_SCALE_MATCHES) * (recent.growth + state.growth)
+    growth = recent.trust(*_RECENT_SCALE_MATCHES) * (recent.growth + state.growth)
     growth -= frames * _GROWN_PULL * max(0, math.log(pose.size / target.first.size))
-    growth += _FIRST_SCALE_GAIN * anchored * (first.growth - growth)
+    growth += _FIRST_SCALE_GAIN * first.trust(*_FIRST_SCALE_MATCHES) * (first.growth - growth)
     surprise = 0.0 if state.steady else _follow_roll(target, picture)
     angle = turned = surprise + linked * (recent.angle + state.offset - surprise)
     likeliest, spread = _tilt(tilt[0], angle, target.lean(pose.angle))
