@@ -35,6 +35,14 @@ class _Attention(nn.Module):
         return plain.proj(_OneOperator.apply(tokens, plain.qkv.weight.t(), plain.qkv.bias, plain.num_heads))
 
 
+@torch.no_grad()
+def _folded(scale: nn.Module, linear: nn.Linear) -> nn.Module:
+    """Move a scaling of each channel into the layer before it, where it costs nothing."""
+    linear.weight.copy_(scale(linear.weight.t()).t())
+    linear.bias.copy_(scale(linear.bias))
+    return nn.Identity()
+
+
 class Guide(nn.Module):
     """Gives one token for each cell of a map of `stride`."""
 
@@ -47,6 +55,7 @@ class Guide(nn.Module):
         )
         self.model.prune_intermediate_layers([self.last])
         for block in self.model.blocks:
+            block.ls1, block.ls2 = _folded(block.ls1, block.attn.proj), _folded(block.ls2, block.mlp.fc2)
             block.attn = _Attention(block.attn)
         self.channels: int = self.model.num_features
         self.requires_grad_(False)
