@@ -98,7 +98,7 @@ def track(options):
     count, tracker = options.work, polartrack.Tracker(options.model, threads=1)
     args, rounds = track_args(HD, count, options.model), []
     cv2.setNumThreads(1)
-    for _ in range(ROUNDS):
+    for _ in range(3 * ROUNDS):  # the two sides are timed seconds apart, so one round says little
         frames, work = open_video(clip(HD, count), threads=1).frames(), np.zeros(2)
         tracker.init(next(frames).image, box_in(HD))
         for _ in range(count // 2):

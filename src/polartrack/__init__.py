@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 __all__ = ["Box", "PolartrackError", "Result", "Status", "Tracker", "load_model", "track"]
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reads this once, on import
+# After each crop, OpenCV's idle workers would spin on a core that the decoder needs.
+os.environ.setdefault("OPENCV_THREAD_POOL_ACTIVE_WAIT_WORKER", "0")
 
 # Imported on first use, so that `polartrack --help` loads neither OpenCV nor ONNX Runtime.
 _HOMES = {
