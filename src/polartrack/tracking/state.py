@@ -14,7 +14,7 @@ from safetensors.numpy import save
 
 from polartrack.choices import Method
 from polartrack.errors import InputError, ModelError
-from polartrack.geometry import Pose
+from polartrack.geometry import Pose, short_way
 from polartrack.tracking.frames import FrameFormat
 
 _VERSION = 1
@@ -192,7 +192,7 @@ class State:
 
     def lean(self, angle: float) -> float:
         """Degrees from upright, as the first box was, to `angle`, the short way round."""
-        return (angle - self.first.angle - self.roll.level + 180) % 360 - 180
+        return short_way(angle - self.first.angle - self.roll.level)
 
 
 def save_state(state: State, fingerprint: str, path: Path) -> None:

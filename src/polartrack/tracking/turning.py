@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polartrack.config import TILTS
-from polartrack.geometry import Pose
+from polartrack.geometry import Pose, short_way
 from polartrack.runtime import Model
 from polartrack.tracking import rolling
 from polartrack.tracking.frames import Picture
@@ -91,8 +91,7 @@ def measure(model: Model, target: State, picture: Picture, sight: Sight, pose: P
 def _tilt(likelihood: np.ndarray, expected: float, lean: float) -> tuple[float, float]:
     """The turn's mean and spread, from its log likelihoods, the `expected` turn and the crop's `lean`."""
     odds = likelihood - ((_TILTS - expected) / _TILT_PRIOR) ** 2 / 2
-    leans = (_TILTS + lean + 180) % 360 - 180
-    odds += _UPRIGHT_ODDS * np.exp(-((leans / _UPRIGHT_SPREAD) ** 2) / 2)
+    odds += _UPRIGHT_ODDS * np.exp(-((short_way(_TILTS + lean) / _UPRIGHT_SPREAD) ** 2) / 2)
     chances = np.exp(odds - odds.max())
     chances /= chances.sum()
     mean = float(chances @ _TILTS)
@@ -109,6 +108,6 @@ def _follow_roll(target: State, picture: Picture) -> float:
         state.spin -= expected
         roll.level += lean
     roll.level += rate + _LEVEL_LEAK * lean * bool(rate)
-    if not rate and abs((lean + roll.level + 180) % 360 - 180) < max(abs(lean), _LEVEL_AGAIN):
+    if not rate and abs(short_way(lean + roll.level)) < max(abs(lean), _LEVEL_AGAIN):
         roll.level = 0.0
     return rate - expected
