@@ -68,8 +68,7 @@ def sample(features: Tensor, points: Tensor) -> Tensor:
         return (features.flatten(2) @ weights.transpose(1, 2)).reshape(
             *features.shape[:2], *points.shape[1:3]
         )
-    grid = points * (2 / (side - 1)) - 1
-    return F.grid_sample(features, grid.to(features.dtype), align_corners=True)
+    return F.grid_sample(features.float(), points * (2 / (side - 1)) - 1, align_corners=True)
 
 
 def lattice(count: int, like: Tensor) -> Tensor:
