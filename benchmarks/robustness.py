@@ -1,11 +1,12 @@
 """Rotation, loss and recovery on real footage that is turned, cut and shifted.
 
-python benchmarks/robustness.py FOLDER... [--model M] [--method M] [--only turn|cut|status] [--rate 5]
+python benchmarks/robustness.py FOLDER... [--model M] [--method M] [--only turn|upright|cut|status] [--rate 5]
 
 Each folder holds annotated clips. Those with upright boxes are turned and cut; all count for `status`.
 """
 
 import argparse
+from fnmatch import fnmatchcase
 from itertools import repeat
 from pathlib import Path
 
@@ -22,6 +23,8 @@ from polartrack.video import open_video
 
 ZOOM, TURNED_FRAMES = 1.3, 80
 BEFORE, CUT, GRACE, AFTER = 25, 30, 5, 15
+UPRIGHT = "Basketball BlurBody Bolt* Couple Human* Jogging* Subway Woman person* Car* BlurCar* Suv truck*"
+"""Clips of people who walk or run, and of cars that keep their course."""
 
 
 def first_frames(clip, count):
@@ -69,10 +72,14 @@ def loss_and_recovery(tracker, box, before, elsewhere, after, boxes):
     return np.mean(lost[GRACE:]), any(found)
 
 
-def statuses_on_target(tracker, clip):
+def whole_run(tracker, clip):
     with open_video(clip.frames, threads=1) as video:
         frames = (frame.image for frame in video.frames())
-        results = [tracker.init(next(frames), clip.regions[0]), *map(tracker.update, frames)]
+        return [tracker.init(next(frames), clip.regions[0]), *map(tracker.update, frames)]
+
+
+def statuses_on_target(tracker, clip):
+    results = whole_run(tracker, clip)
     found = [result.box if clip.regions.shape[1] == 4 else result.polygon.ravel() for result in results]
     return np.array([result.status for result in results])[exact_overlap(np.array(found), clip.regions) > 0.5]
 
@@ -82,7 +89,7 @@ def main():
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--method", default="fused")
-    parser.add_argument("--only", choices=["turn", "cut", "status"])
+    parser.add_argument("--only", choices=["turn", "upright", "cut", "status"])
     parser.add_argument("--rate", type=float, default=5, help="degrees a frame, for `turn`")
     options = parser.parse_args()
     tracker = polartrack.Tracker(options.model, options.method)
@@ -105,6 +112,14 @@ def main():
             if group:
                 median, worse = np.percentile(abs(np.concatenate(group)), [50, 90])
                 print(f"angle error, {label} ({len(group)}): median {median:.1f}, p90 {worse:.1f} degrees")
+    upright = [clip for clip in clips if any(fnmatchcase(clip.name, name) for name in UPRIGHT.split())]
+    if upright and options.only in (None, "upright"):
+        angles = {clip.name: [abs(result.angle) for result in whole_run(tracker, clip)] for clip in upright}
+        median, worse, most = np.percentile(np.concatenate(list(angles.values())), [50, 99, 100])
+        print(
+            f"angle of upright targets ({len(angles)}): median {median:.1f}, p99 {worse:.1f}, "
+            f"at most {most:.0f} degrees, on {max(angles, key=lambda name: max(angles[name]))}"
+        )
     if options.only in (None, "cut"):
         lost, found = [], []
         for index, clip in enumerate(clips):

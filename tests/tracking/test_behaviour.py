@@ -172,3 +172,10 @@ def test_real_footage(shared):
         if clip.name in {"Human7", "Bird2", "Subway"}
     ]
     assert evaluate(clips, model="fast", workers=1).overall["auc"] > 0.68
+
+
+@pytest.mark.parametrize(("name", "method"), [("drone/person12_2", "fused"), ("otb/Bolt", "rsinet")])
+def test_a_person_does_not_spin_behind_a_roof_or_over_turning_lines(shared, fast, name, method):
+    [clip] = read_dataset("clips", shared / "data/dev" / name)
+    steps = polartrack.track(clip.frames, [clip.regions[0]], model=fast, method=method)
+    assert max(abs(row.angle) for [row] in steps) < 45

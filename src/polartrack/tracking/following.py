@@ -18,6 +18,8 @@ _LEARN_ABOVE = 0.3
 _SPIN_KEPT = 0.8
 _DROPPED = 0.9
 """A score under this share of the usual one may come from a turn."""
+_HIDDEN = 0.7
+"""Under this share of its sure scores an upright target keeps its angle, and not that of what covers it."""
 _RESIZING = 0.08
 """Coasting holds the size, so it needs the head, and a log size this near to the head's."""
 _SPLIT, _SPLIT_FRAMES = 0.88, 4
@@ -107,7 +109,8 @@ def _measured_pose(model: Model, state: State, picture: Picture, look: Look, mer
     pose = Pose(cx, cy, rate * w + (1 - rate) * zoom * last.w, rate * h + (1 - rate) * zoom * last.h, angle)
     due = not (state.has_head and state.turn.steady) or state.turn.waited >= config.turn_every
     due |= state.agile or look.score < _DROPPED * state.usual
-    if not (state.turns and config.log_polar and due):
+    hidden = look.score < _HIDDEN * state.proven and not (state.leans or state.roll.rate)
+    if hidden or not (state.turns and config.log_polar and due):
         return pose
     turn, growth = turning.measure(model, state, picture, sight, pose)
     growth = 1.0 if state.has_head else growth  # the head's extent is the better one

@@ -57,7 +57,7 @@ class TurnState:
 
     Attributes:
         references: log-polar views of the first frame and of a recent one.
-        upright: the tilt's view of the first frame.
+        first_upright: the tilt's view of the first frame, and `upright` its blend with later upright views.
         offset: degrees by which the target was further turned than the recent view was sampled.
         growth: the log of how much larger it was.
         spin: degrees a frame, apart from the camera's roll.
@@ -66,6 +66,7 @@ class TurnState:
     """
 
     references: Array
+    first_upright: Array
     upright: Array
     offset: float = 0.0
     growth: float = 0.0
@@ -187,8 +188,13 @@ class State:
     @property
     def agile(self) -> bool:
         """Whether the target leans or is thin, so that it may turn at any moment, and a turn matters."""
-        _, _, w, h, angle = self.pose
-        return abs(self.lean(angle)) > _TILTED or max(w / h, h / w) > _THIN
+        _, _, w, h, _ = self.pose
+        return self.leans or max(w / h, h / w) > _THIN
+
+    @property
+    def leans(self) -> bool:
+        """Whether the target has turned from upright."""
+        return abs(self.lean(self.pose.angle)) > _TILTED
 
     def lean(self, angle: float) -> float:
         """Degrees from upright, as the first box was, to `angle`, the short way round."""

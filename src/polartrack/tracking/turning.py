@@ -30,6 +30,11 @@ _TILTS = np.array(TILTS, float)
 _TILT_PRIOR, _HALF_GAIN_SPREAD = 30, 10
 _UPRIGHT_ODDS, _UPRIGHT_SPREAD = 4, 4
 """Most things stay upright: the log odds that this gets beforehand, and within how many degrees."""
+_RETURN_ODDS, _RETURN_SPREAD = -3, 8
+"""Upright keeps these odds however far the crop leans, so that a false turn can be undone."""
+_RECENT_SHARE, _RECENT_RATE = 0.5, 0.05
+_ALIGNED, _AGREED = 5, 10
+"""Degrees within which a view counts as upright: of the measured turn, and of the lean and the tilt."""
 _RENEW_BELOW = 0.85
 _SPIN_GAIN, _SPIN_KEPT, _SPIN_FRICTION = 0.28, 0.98, 0.15
 _STEADY_TURN = 3.0
@@ -57,13 +62,13 @@ def start_turning(model: Model, sight: Sight, pose: Pose) -> TurnState:
     """Keep the first frame as both references."""
     nothing = (np.zeros(shape, np.float32) for shape in model.turn.input_shapes[3:])
     view, upright, _, _ = model.turn(sight.crop, sight.leaning, sight.window.box_of(pose), *nothing)
-    return TurnState(np.stack([view, view]), upright)
+    return TurnState(np.stack([view, view]), upright, upright)
 
 
 def measure(model: Model, target: State, picture: Picture, sight: Sight, pose: Pose) -> tuple[float, float]:
     """The degrees from the crop's tilt to the target's, and how much larger than `pose` the target is."""
     config, state, box = model.config.tracking, target.turn, sight.window.box_of(pose)
-    view, _, rows, tilt = model.turn(sight.crop, sight.leaning, box, state.references, state.upright)
+    view, arrows, rows, tilt = model.turn(sight.crop, sight.leaning, box, state.references, state.upright)
     first, recent = (_Shift(*row) for row in rows.tolist())
     anchored, linked = first.trust(*_FIRST_MATCHES), recent.trust(*_RECENT_MATCHES)
     frames, state.waited = min(state.waited, config.turn_every + 1), 0
@@ -79,6 +84,13 @@ def measure(model: Model, target: State, picture: Picture, sight: Sight, pose: P
     angle += (1 - (1 - gain) ** frames) * (likeliest - angle)
     angle += _FIRST_ANGLE_GAIN * anchored * (first.angle - angle)
 
+    # Against the first frame alone, a body in another pose says less than the lines of its background.
+    if (
+        abs(angle) < _ALIGNED
+        and max(abs(target.lean(pose.angle + angle)), abs(_TILTS[tilt.argmax()])) <= _AGREED
+    ):
+        wanted = _RECENT_SHARE * arrows + (1 - _RECENT_SHARE) * state.first_upright
+        state.upright = state.upright + _RECENT_RATE * (wanted - state.upright)
     if recent.match < _RENEW_BELOW:
         state.references[1], state.offset, state.growth = view, angle, growth
     spin = state.spin + _SPIN_GAIN * (angle - surprise) / frames
@@ -90,8 +102,10 @@ def measure(model: Model, target: State, picture: Picture, sight: Sight, pose: P
 
 def _tilt(likelihood: np.ndarray, expected: float, lean: float) -> tuple[float, float]:
     """The turn's mean and spread, from its log likelihoods, the `expected` turn and the crop's `lean`."""
-    odds = likelihood - ((_TILTS - expected) / _TILT_PRIOR) ** 2 / 2
-    odds += _UPRIGHT_ODDS * np.exp(-((short_way(_TILTS + lean) / _UPRIGHT_SPREAD) ** 2) / 2)
+    leans = short_way(_TILTS + lean)
+    prior = _UPRIGHT_ODDS * np.exp(-((leans / _UPRIGHT_SPREAD) ** 2) / 2)
+    prior -= ((_TILTS - expected) / _TILT_PRIOR) ** 2 / 2
+    odds = likelihood + np.logaddexp(prior, _RETURN_ODDS - (leans / _RETURN_SPREAD) ** 2 / 2)
     chances = np.exp(odds - odds.max())
     chances /= chances.sum()
     mean = float(chances @ _TILTS)
