@@ -122,7 +122,9 @@ def targets(options):
     size, costs = (640, 360), {}
     video = open_video(clip(size, LOOP))
     images = [frame.image for frame in video.frames()]
-    video.frames = lambda *_: (Frame(number, number / 30, images[number % LOOP]) for number in range(length))
+    video.frames = lambda *_, **__: (
+        Frame(number, number / 30, images[number % LOOP]) for number in range(length)
+    )
     for count in (1, 8) * ROUNDS + (64,):
         length = 16 if count > 8 else 120
         steps = Run(video, [box_in(size)] * count, model=options.model).steps()

@@ -35,5 +35,5 @@ def use_fake_tracker(monkeypatch):
     monkeypatch.setitem(
         vars(polartrack),
         "load_model",
-        lambda *_, **__: SimpleNamespace(batched=False, wait_for_core=lambda: None),
+        lambda *_, **__: SimpleNamespace(batched=False, takes_every_core=False, wait_for_core=lambda: None),
     )

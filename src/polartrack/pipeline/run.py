@@ -16,6 +16,8 @@ from polartrack.pipeline.targets import MAX_TARGETS, Boxes, Leg, Moment, plan
 from polartrack.video import Frame, Source, Video, open_video, read_ahead
 
 Steps = Generator[tuple[Frame, list[Row]], None, None]
+_INLINE_PIXELS = 2 * 1920 * 1088
+"""Up to so many pixels a frame, times the cores, one thread decodes as fast as all of them track."""
 
 
 class _Follower:
@@ -105,7 +107,9 @@ class Run:
             assert leg.stop is not None
             frames = self.video.frames_backward(leg.stop + 1, leg.first + 1)
         else:
-            frames = self.video.frames(leg.first, leg.stop)
+            # FFmpeg's own threads cannot be paused, and would stall the backbone's.
+            small = self.video.width * self.video.height * core_count() <= _INLINE_PIXELS
+            frames = self.video.frames(leg.first, leg.stop, inline=small and self._model.takes_every_core)
         if not self.video.live and self._threads > 1:
             frames = read_ahead(frames, pause=self._model.wait_for_core)
         with closing(frames):

@@ -75,9 +75,14 @@ class Model:
         except SafetensorError as error:
             raise ModelError(f"{folder / WEIGHTS} cannot be loaded: {error}") from error
 
+    @property
+    def takes_every_core(self) -> bool:
+        """Whether the backbone leaves none free while it runs."""
+        return isinstance(self.features, OnnxGraph) and self.features.threads >= core_count()
+
     def wait_for_core(self) -> None:
         """Return once the backbone leaves a core free. Work beside it would stall all its threads."""
-        if isinstance(self.features, OnnxGraph) and self.features.threads >= core_count():
+        if isinstance(self.features, OnnxGraph) and self.takes_every_core:
             self.features.resting.wait()
 
     @cached_property

@@ -56,8 +56,11 @@ class Video(ABC):
         """Every frame's time. The first use on a file reads through it once, without decoding."""
 
     @abstractmethod
-    def frames(self, start: int = 0, end: int | None = None) -> Frames:
-        """Frames `start` to `end` (exclusive), in order. Several of these may run at once."""
+    def frames(self, start: int = 0, end: int | None = None, *, inline: bool = False) -> Frames:
+        """Frames `start` to `end` (exclusive), in order. Several of these may run at once.
+
+        With `inline`, a file is decoded by the calling thread alone, and so rests when that does.
+        """
 
     def frames_backward(self, start: int, end: int) -> Frames:
         """The same frames, last first, in bounded memory."""

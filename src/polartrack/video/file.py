@@ -118,9 +118,9 @@ class VideoFile(Video):
     def times(self) -> np.ndarray:
         return self._index.times
 
-    def frames(self, start: int = 0, end: int | None = None) -> Frames:
+    def frames(self, start: int = 0, end: int | None = None, *, inline: bool = False) -> Frames:
         develop = self._developer()
-        with closing(self._decode(start)) as decoded:
+        with closing(self._decode(start, inline=inline)) as decoded:
             for number, time, frame in islice(decoded, None if end is None else max(end - start, 0)):
                 yield Frame(number, time, develop(frame))
 
@@ -216,19 +216,24 @@ class VideoFile(Video):
     def _seconds(self, stamp: Any) -> Any:
         return (stamp - self._first_stamp) * self.time_base.numerator / self.time_base.denominator
 
-    def _decode(self, start: int, browsing: bool = False) -> _Decoded:
+    def _decode(self, start: int, browsing: bool = False, inline: bool = False) -> _Decoded:
         """Decoded frames from `start` on, with their numbers and times. `browsing` expects more jumps."""
         if start and start >= self.count:
             return
         jump = start > 0 and self._index.stamps.size > 0
         number, time, shift, warned = start if jump else 0, -1.0, 0.0, False
-        with self._container(jump and self._index.key_before(start) > 0, browsing) as container:
+        with self._container(
+            jump and not inline and self._index.key_before(start) > 0, browsing
+        ) as container:
             stream = container.streams[self._stream_index]
             assert isinstance(stream, av.VideoStream)
             if not stream.cctx.is_open:
                 # A skipped frame still takes a thread's turn, so a jump needs more threads than cores.
                 usual = min(3 * core_count(), _MOST_THREADS) if browsing else 0
-                stream.cctx.thread_type, stream.cctx.thread_count = "AUTO", self._threads or usual
+                stream.cctx.thread_type, stream.cctx.thread_count = (
+                    "AUTO",
+                    1 if inline else self._threads or usual,
+                )
             try:
                 for frame in self._pictures(container, stream, number):
                     if not self._stamped or frame.pts is None:

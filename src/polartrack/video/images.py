@@ -57,7 +57,7 @@ class ImageSequence(Video):
     def times(self) -> np.ndarray:
         return np.arange(len(self.files)) / self.fps
 
-    def frames(self, start: int = 0, end: int | None = None) -> Frames:
+    def frames(self, start: int = 0, end: int | None = None, *, inline: bool = False) -> Frames:
         for number in range(len(self.files))[start:end]:
             image = read_image(self.files[number])
             if image.shape[:2] != (self.height, self.width):

@@ -96,7 +96,7 @@ class LiveVideo(Video):
             self.check_number(number)
         return self._first
 
-    def frames(self, start: int = 0, end: int | None = None) -> Frames:
+    def frames(self, start: int = 0, end: int | None = None, *, inline: bool = False) -> Frames:
         frame: Frame | None = self.frame(start)
         while frame and (end is None or frame.number < end):
             yield frame
