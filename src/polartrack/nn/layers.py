@@ -68,7 +68,8 @@ def sample(features: Tensor, points: Tensor) -> Tensor:
         return (features.flatten(2) @ weights.transpose(1, 2)).reshape(
             *features.shape[:2], *points.shape[1:3]
         )
-    return F.grid_sample(features.float(), points * (2 / (side - 1)) - 1, align_corners=True)
+    exact = torch.promote_types(features.dtype, torch.float32)  # bfloat16 would round the places
+    return F.grid_sample(features.to(exact), (points * (2 / (side - 1)) - 1).to(exact), align_corners=True)
 
 
 def lattice(count: int, like: Tensor) -> Tensor:
