@@ -6,7 +6,7 @@ clockwise on screen.
 
 import math
 import warnings
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike
 from polartrack.errors import InputError, PolartrackWarning
 
 SMALLEST_RELIABLE_SIDE = 6.0
-_Degrees = TypeVar("_Degrees", float, np.ndarray)
 _UNIT_CORNERS = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
 
 
@@ -138,6 +137,6 @@ def _warn(message: str) -> None:
     warnings.warn(message, PolartrackWarning, stacklevel=4)
 
 
-def short_way(turn: _Degrees) -> _Degrees:
+def short_way[Degrees: (float, np.ndarray)](turn: Degrees) -> Degrees:
     """The same turn within -180..180 degrees."""
     return (turn + 180) % 360 - 180

@@ -50,4 +50,4 @@ def print_table(heading: str, *sections: Mapping[str, Mapping[str, object]]) -> 
         lines.append([""] * (len(keys) + 1))
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for name, *cells in lines:
-        print("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip())
+        print("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True)]).rstrip())

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from polartrack.datasets.catalogue import BenchmarkSequence
 
-T = TypeVar("T")
 Scores = dict[str, float]
 
 
@@ -69,7 +68,7 @@ class Report:
         return {**self.overall, "sequences": self.sequences, "attributes": self.attributes}
 
 
-def report_by_sequence(
+def report_by_sequence[T](
     measured: Mapping[BenchmarkSequence, T], summarise: Callable[[list[T]], Scores], curves: tuple[Curve, ...]
 ) -> Report:
     """Sum up all sequences, each sequence, and the sequences of each attribute."""

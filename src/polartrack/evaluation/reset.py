@@ -21,7 +21,7 @@ class _Measured(NamedTuple):
     failed: np.ndarray
     weight: float
 
-    def on(self, frames: np.ndarray) -> "_Measured":
+    def on(self, frames: np.ndarray) -> _Measured:
         return _Measured(self.overlaps[frames], self.settled[frames], self.failed[frames], self.weight)
 
 

@@ -76,7 +76,7 @@ class Journal:
             return None
         try:
             earlier = dict(json.loads((self._results.path / _MANIFEST).read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
+        except FileNotFoundError, ValueError, TypeError:
             return "holds files that `polartrack eval` did not write"
         changed = [key for key, value in self._settings.items() if earlier.get(key) != value]
         return f"holds results of another {', '.join(changed)}" if changed else None

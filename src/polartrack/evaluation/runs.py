@@ -35,7 +35,7 @@ class Contestant(NamedTuple):
     device: str
 
     @classmethod
-    def find(cls, model: str | Path, method: str, device: str) -> "Contestant":
+    def find(cls, model: str | Path, method: str, device: str) -> Contestant:
         """Pin down a model's files as they are now."""
         if method not in tuple(Method):
             raise InputError(f"method is {method!r}: use {', '.join(Method)}")

@@ -81,7 +81,7 @@ def write_track(
     smooth: float | None = None,
     overwrite: bool = False,
     inputs: Iterable[Path] = (),
-) -> Generator[int, None, None]:
+) -> Generator[int]:
     """Write a finished track, yielding each frame's number when done. Closing it early leaves a valid part.
 
     Args:

@@ -56,7 +56,7 @@ class Network(nn.Module):
         self.pose = LogPolarRegressor(config.pose)
         self.tilt = Tilt(config.pose, levels)
 
-    def train(self, mode: bool = True) -> "Network":
+    def train(self, mode: bool = True) -> Network:
         super().train(mode)
         self.backbone.eval()
         return self

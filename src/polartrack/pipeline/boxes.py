@@ -57,7 +57,7 @@ def parse_box(text: str) -> Region:
     if len(groups) == 4 and all(re.fullmatch(r"-?\d+(,\d+)?", group) for group in groups):
         if all("," in group for group in groups):
             raise InputError(f"box {text!r} may be 4 numbers or 4 corners: write 1.5, or corners as (x,y)")
-        return tuple(map(_coordinate, "xywh", groups))
+        return tuple(map(_coordinate, "xywh", groups, strict=True))
     parts = re.findall(r"[^\s,;|()\[\]{}]+", plain)
     if len(parts) not in (4, 8) or not all(re.fullmatch(_NUMBER, part) for part in parts):
         raise InputError(f"box {text!r} is not 4 or 8 numbers: give X,Y,W,H in pixels, or four corners")

@@ -50,7 +50,7 @@ class Renderer:
 
 def render_track(
     video: Video, track: Track, path: str | Path, style: Style | None = None, *, overwrite: bool = False
-) -> Generator[int, None, None]:
+) -> Generator[int]:
     """Render a finished track, from its first frame to its last, yielding each frame's number when done.
 
     Nothing happens until it is iterated. Closing it early leaves a shorter video.

@@ -15,7 +15,7 @@ from polartrack.formats import Row
 from polartrack.pipeline.targets import MAX_TARGETS, Boxes, Leg, Moment, plan
 from polartrack.video import Frame, Source, Video, open_video, read_ahead
 
-Steps = Generator[tuple[Frame, list[Row]], None, None]
+Steps = Generator[tuple[Frame, list[Row]]]
 _INLINE_PIXELS = 2 * 1920 * 1088
 """Up to so many pixels a frame, times the cores, one thread decodes as fast as all of them track."""
 
@@ -137,7 +137,7 @@ def track(
     threads: int | None = None,
     details: bool = False,
     fps: float | None = None,
-) -> Generator[list[Row], None, None]:
+) -> Generator[list[Row]]:
     """Follow objects through a video, yielding a list for each frame with a row for each target.
 
     A row is a `Result` with `frame`, `time` and `target`. A damaged video raises `VideoError` after the rows
@@ -162,7 +162,7 @@ def track(
         video.close()
         raise
 
-    def rows_by_frame() -> Generator[list[Row], None, None]:
+    def rows_by_frame() -> Generator[list[Row]]:
         with video, closing(run.steps()) as steps:
             for _, rows in steps:
                 yield rows

@@ -9,20 +9,18 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from polartrack.choices import core_count
 from polartrack.errors import InputError, PolartrackError, needs_extra
 
-J = TypeVar("J")
-V = TypeVar("V")
 RETRIES = 2
 _DIED = f"its worker process died {RETRIES + 1} times"
-_Answers = Generator[tuple[int, tuple[Any, str | None]], None, None]
+_Answers = Generator[tuple[int, tuple[Any, str | None]]]
 
 
-class Outcome(NamedTuple, Generic[J, V]):
+class Outcome[J, V](NamedTuple):
     """How a job ended: with a value, or with one line that says what went wrong."""
 
     job: J
@@ -30,9 +28,9 @@ class Outcome(NamedTuple, Generic[J, V]):
     error: str | None
 
 
-def run_jobs(
+def run_jobs[J, V](
     function: Callable[[J], V], jobs: Sequence[J], *, workers: int | None = None, ray: str | None = None
-) -> Generator[Outcome[J, V], None, None]:
+) -> Generator[Outcome[J, V]]:
     """Call `function` on each job, and yield the outcomes as they finish. Closing this stops the rest.
 
     A job that raises does not stop the others, and one whose process dies is run again. Workers are reused,
@@ -57,7 +55,7 @@ def run_jobs(
         answers.close()
 
 
-def _attempt(function: Callable[[J], V], job: J) -> tuple[V | None, str | None]:
+def _attempt[J, V](function: Callable[[J], V], job: J) -> tuple[V | None, str | None]:
     try:
         return function(job), None
     except PolartrackError as error:
@@ -75,7 +73,7 @@ def _serve(function: Callable[[Any], Any], parent: Connection) -> None:
             parent.send(_attempt(function, parent.recv()))
 
 
-def _on_processes(function: Callable[[J], Any], jobs: Sequence[J], count: int) -> _Answers:
+def _on_processes[J](function: Callable[[J], Any], jobs: Sequence[J], count: int) -> _Answers:
     # Not a ProcessPoolExecutor: one dead worker breaks all its jobs, and it cannot stop a running one.
     context = multiprocessing.get_context("spawn")
     waiting = deque((place, 0) for place in range(len(jobs)))
@@ -98,7 +96,7 @@ def _on_processes(function: Callable[[J], Any], jobs: Sequence[J], count: int) -
             place, deaths = running.pop(ready)
             try:
                 answer = ready.recv()
-            except (EOFError, ConnectionError):
+            except EOFError, ConnectionError:
                 processes.pop(ready).join()
                 if deaths < RETRIES:
                     waiting.append((place, deaths + 1))
@@ -114,7 +112,7 @@ def _on_processes(function: Callable[[J], Any], jobs: Sequence[J], count: int) -
             worker.join()
 
 
-def _on_ray(function: Callable[[J], Any], jobs: Sequence[J], address: str, count: int) -> _Answers:
+def _on_ray[J](function: Callable[[J], Any], jobs: Sequence[J], address: str, count: int) -> _Answers:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     with needs_extra("ray"):
         import ray

@@ -40,7 +40,7 @@ class Subject:
         blobs, _ = cv2.findContours((alpha >= alpha.max() / 2).view(np.uint8), cv2.RETR_EXTERNAL, 2)
         return cv2.convexHull(np.concatenate(blobs))[:, 0].astype(float)
 
-    def marked(self, pose: Pose) -> "Subject":
+    def marked(self, pose: Pose) -> Subject:
         """The same picture with another box as its object."""
         alpha = np.zeros(self.pixels.shape[:2], np.uint8)
         a, b, _, d = pose.polygon()
@@ -52,7 +52,7 @@ class Subject:
         pixels[..., 3] = alpha
         return Subject(pixels, False)
 
-    def cut_out(self) -> "Subject":
+    def cut_out(self) -> Subject:
         """Only the pixels round the object."""
         x, y = np.maximum(self.outline.min(0).astype(int) - 2, 0)
         right, bottom = self.outline.max(0).astype(int) + 3

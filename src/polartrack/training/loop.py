@@ -1,6 +1,5 @@
 """The training loop: seeded, resumable, and spread over devices and processes by Accelerate."""
 
-import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -89,7 +88,7 @@ def train(recipe: Recipe, data: Path, run: Path, *, workers: int = 0, report: Re
         network.load_trained(load_file(start / WEIGHTS), grow=True)
         if accelerator.is_main_process:
             run.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(start / CARD, run / START_CARD)
+            (start / CARD).copy(run / START_CARD)
     optimiser = make_optimiser(network, schedule)
     average = {key: tensor.clone() for key, tensor in network.trained_tensors().items()}
     if saved:

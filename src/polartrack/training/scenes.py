@@ -213,7 +213,7 @@ class Scene:
 
     def _photographed(self, canvas: np.ndarray, hard: bool) -> np.ndarray:
         rng = self.rng
-        canvas = painting.recolour(rng, canvas, rng.choice([0.08, 0.25]), 0.05)
+        canvas = painting.recolour(rng, canvas, float(rng.choice([0.08, 0.25])), 0.05)
         if self._chance(0.2):
             canvas = painting.shade(rng, canvas)
         crop = cv2.cvtColor(canvas, cv2.COLOR_RGBA2GRAY if self.grey else cv2.COLOR_RGBA2RGB)

@@ -201,7 +201,7 @@ class Editor:
         assert nearest
         return nearest.angle + (pose.angle - Pose.from_region(nearest.polygon).angle + 45) % 90 - 45
 
-    def _follow(self, run: Run, starts: dict[str, Row]) -> Generator[None, None, None]:
+    def _follow(self, run: Run, starts: dict[str, Row]) -> Generator[None]:
         saved = time.monotonic()
         try:
             with closing(run.steps()) as steps:

@@ -25,7 +25,7 @@ def free_path(project: Path, kind: str) -> Path:
 
 def export(
     track: Track, video: Video, clip: Clip, kind: str, path: Path, smooth: float | None
-) -> Generator[int, None, None]:
+) -> Generator[int]:
     """Write one export step by step, and close the track."""
     with closing(track):
         if kind in _STYLES:

@@ -15,9 +15,7 @@ from polartrack.errors import PolartrackError, PolartrackWarning
 class Job:
     """Runs through `steps` until they end or `stop` is called, and keeps what went wrong."""
 
-    def __init__(
-        self, label: str, steps: Generator[object, None, None], total: int, output: Path | None = None
-    ) -> None:
+    def __init__(self, label: str, steps: Generator[object], total: int, output: Path | None = None) -> None:
         self._label, self._total, self._output = label, total, output
         self._done, self._started, self._stopped = 0, time.monotonic(), False
         self.id = uuid.uuid4().hex
@@ -50,7 +48,7 @@ class Job:
             "warnings": self._warnings,
         }
 
-    def _run(self, steps: Generator[object, None, None]) -> None:
+    def _run(self, steps: Generator[object]) -> None:
         with warnings.catch_warnings(record=True) as caught:  # Safe, as only one job runs at a time.
             warnings.simplefilter("always", PolartrackWarning)
             try:

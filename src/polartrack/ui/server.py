@@ -24,7 +24,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 T = TypeVar("T")
-_Field = Annotated[T, Body(embed=True)]
+_Field = Annotated[T, Body(embed=True)]  # FastAPI does not look into a generic `type` alias
 
 
 def listen(port: int) -> socket.socket:

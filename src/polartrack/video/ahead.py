@@ -4,14 +4,12 @@ import queue
 import threading
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
-def read_ahead(
-    items: Generator[T, None, None], depth: int = 3, pause: Callable[[], None] = lambda: None
-) -> Generator[T, None, None]:
+def read_ahead[T](
+    items: Generator[T], depth: int = 3, pause: Callable[[], None] = lambda: None
+) -> Generator[T]:
     """The same items, made up to `depth` ahead by a thread. An error arrives after the items before it.
 
     The thread calls `pause` between items.

@@ -28,7 +28,7 @@ class Frame(NamedTuple):
     image: np.ndarray
 
 
-Frames = Generator[Frame, None, None]
+Frames = Generator[Frame]
 
 
 class Video(ABC):

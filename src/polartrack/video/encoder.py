@@ -41,7 +41,7 @@ class _Sound:
                 )
             self._packets = self._read(sound, copy)
 
-    def _read(self, sound: av.AudioStream, copy: av.AudioStream) -> Generator[av.Packet, None, None]:
+    def _read(self, sound: av.AudioStream, copy: av.AudioStream) -> Generator[av.Packet]:
         assert sound.time_base
         shift = round(self._start / sound.time_base)
         with suppress(av.FFmpegError):  # damaged sound ends early; the pictures go on

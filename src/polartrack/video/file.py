@@ -25,7 +25,7 @@ BACKWARD_BYTES = 96 << 20
 _MOST_THREADS = 16
 _TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg plays text files as terminal art
 _MATROSKA_SEGMENT = bytes.fromhex("18538067")
-_Decoded = Generator[tuple[int, float, av.VideoFrame], None, None]
+_Decoded = Generator[tuple[int, float, av.VideoFrame]]
 
 
 class _Index(NamedTuple):

@@ -20,7 +20,7 @@ STALL_SECONDS = 5.0
 RETRY_PAUSES = (0.2, 1.0, 3.0)
 _HEALTHY_FRAMES = 100  # a connection that gave this many has earned a full set of retries
 
-Feed = Generator[tuple[float, np.ndarray], None, None]
+Feed = Generator[tuple[float, np.ndarray]]
 """One connection's images, with seconds on any clock. It raises `VideoError` if it breaks or stalls."""
 
 
