@@ -47,7 +47,8 @@ def test_every_way_in_gives_the_same_frames(tmp_path, monkeypatch, name, setting
             frame = video.frame(number)
             assert frame[:2] == frames[number][:2]
             assert np.array_equal(frame.image, frames[number].image)
-        assert numbers(video.frames(13, 30)) == list(range(13, 30))
+        for inline in (False, True):
+            assert numbers(video.frames(13, 30, inline=inline)) == list(range(13, 30))
         assert numbers(video.frames_backward(3, 99)) == list(range(39, 2, -1))
         with pytest.raises(InputError, match="0 to 39"):
             video.frame(40)
