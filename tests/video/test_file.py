@@ -47,8 +47,8 @@ def test_every_way_in_gives_the_same_frames(tmp_path, monkeypatch, name, setting
             frame = video.frame(number)
             assert frame[:2] == frames[number][:2]
             assert np.array_equal(frame.image, frames[number].image)
-        for inline in (False, True):
-            assert numbers(video.frames(13, 30, inline=inline)) == list(range(13, 30))
+        for decoding in ("threads", "inline", "ahead"):
+            assert numbers(video.frames(13, 30, decoding=decoding)) == list(range(13, 30))
         assert numbers(video.frames_backward(3, 99)) == list(range(39, 2, -1))
         with pytest.raises(InputError, match="0 to 39"):
             video.frame(40)

@@ -35,7 +35,7 @@ def read_mot(root: Path) -> list[Sequence]:
             regions = np.full((len(frames), 4), np.nan)
             regions[own[:, 0].astype(int) - 1] = own[:, 2:6] - (1, 1, 0, 0)
             found.append(
-                Sequence(f"{scene.name}-{identity:g}", frames, regions, None, _MOT16_CLASSES[own[0, 7]])
+                Sequence(f"{scene.name}-{identity:g}", frames, regions, None, _MOT16_CLASSES[int(own[0, 7])])
             )
     return found
 

@@ -14,8 +14,11 @@ from polartrack.choices import DEFAULT_MODEL, Method, core_count
 from polartrack.formats import Row
 from polartrack.pipeline.targets import MAX_TARGETS, Boxes, Leg, Moment, plan
 from polartrack.video import Frame, Source, Video, open_video, read_ahead
+from polartrack.video.base import Decoding
 
 Steps = Generator[tuple[Frame, list[Row]]]
+_LARGE = 1280 * 720
+"""From so many pixels up, decoding is as much work as the `fast` networks, which gain little from threads."""
 _INLINE_PIXELS = 2 * 1920 * 1088
 """Up to so many pixels a frame, times the cores, one thread decodes as fast as all of them track."""
 
@@ -43,8 +46,7 @@ def load_for(video: Video, model: str | Path, device: str, threads: int | None, 
     """Load a model with its share of the cores beside the decoder and the other targets."""
     if threads is None and targets >= core_count():
         threads = 1
-    # From 720p up, decoding is as much work as the `fast` networks, which gain little from more threads.
-    if threads is None and model == "fast" and video.width * video.height >= 1280 * 720:
+    if threads is None and model == "fast" and video.width * video.height >= _LARGE:
         threads = 1 if core_count() < 4 else 2
     return polartrack.load_model(model, device=device, threads=threads)
 
@@ -101,15 +103,19 @@ class Run:
             for leg in self._legs:
                 yield from self._pass(leg, pool.map if min(self._workers, len(leg.keyframes)) > 1 else map)
 
+    def _decoding(self) -> Decoding:
+        pixels = self.video.width * self.video.height
+        if self._model.takes_every_core:  # FFmpeg's threads cannot be paused, and would stall the backbone's
+            return "inline" if pixels * core_count() <= _INLINE_PIXELS else "threads"
+        return "ahead" if self._threads > 1 and pixels >= _LARGE else "threads"
+
     def _pass(self, leg: Leg, each: Callable[..., Any]) -> Steps:
         followers = [_Follower(name, own, self._tracker()) for name, own in leg.keyframes.items()]
         if leg.backward:
             assert leg.stop is not None
             frames = self.video.frames_backward(leg.stop + 1, leg.first + 1)
         else:
-            # FFmpeg's own threads cannot be paused, and would stall the backbone's.
-            small = self.video.width * self.video.height * core_count() <= _INLINE_PIXELS
-            frames = self.video.frames(leg.first, leg.stop, inline=small and self._model.takes_every_core)
+            frames = self.video.frames(leg.first, leg.stop, decoding=self._decoding())
         if not self.video.live and self._threads > 1:
             frames = read_ahead(frames, pause=self._model.wait_for_core)
         with closing(frames):

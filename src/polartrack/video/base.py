@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -29,6 +29,9 @@ class Frame(NamedTuple):
 
 
 Frames = Generator[Frame]
+Decoding = Literal["threads", "inline", "ahead"]
+"""Who decodes a file: FFmpeg's threads; the caller's thread alone, so that it rests when that does; or
+FFmpeg's threads, kept at work by one more while the caller converts the colours."""
 
 
 class Video(ABC):
@@ -56,11 +59,8 @@ class Video(ABC):
         """Every frame's time. The first use on a file reads through it once, without decoding."""
 
     @abstractmethod
-    def frames(self, start: int = 0, end: int | None = None, *, inline: bool = False) -> Frames:
-        """Frames `start` to `end` (exclusive), in order. Several of these may run at once.
-
-        With `inline`, a file is decoded by the calling thread alone, and so rests when that does.
-        """
+    def frames(self, start: int = 0, end: int | None = None, *, decoding: Decoding = "threads") -> Frames:
+        """Frames `start` to `end` (exclusive), in order. Several of these may run at once."""
 
     def frames_backward(self, start: int, end: int) -> Frames:
         """The same frames, last first, in bounded memory."""

@@ -18,11 +18,13 @@ from av.container import InputContainer
 
 from polartrack.choices import core_count
 from polartrack.errors import PolartrackWarning, VideoError
-from polartrack.video.base import DEFAULT_FPS, Frame, Frames, Video
+from polartrack.video.ahead import read_ahead
+from polartrack.video.base import DEFAULT_FPS, Decoding, Frame, Frames, Video
 from polartrack.video.picture import Developer
 
 BACKWARD_BYTES = 96 << 20
 _MOST_THREADS = 16
+_AHEAD_FRAMES, _AHEAD_PIXELS = 8, 8 * 1920 * 1088
 _TEXT_CODECS = {"ansi", "bintext", "xbin", "idf"}  # FFmpeg plays text files as terminal art
 _MATROSKA_SEGMENT = bytes.fromhex("18538067")
 _Decoded = Generator[tuple[int, float, av.VideoFrame]]
@@ -118,10 +120,16 @@ class VideoFile(Video):
     def times(self) -> np.ndarray:
         return self._index.times
 
-    def frames(self, start: int = 0, end: int | None = None, *, inline: bool = False) -> Frames:
+    def frames(self, start: int = 0, end: int | None = None, *, decoding: Decoding = "threads") -> Frames:
         develop = self._developer()
-        with closing(self._decode(start, inline=inline)) as decoded:
-            for number, time, frame in islice(decoded, None if end is None else max(end - start, 0)):
+
+        def wanted() -> _Decoded:
+            with closing(self._decode(start, inline=decoding == "inline")) as decoded:
+                yield from islice(decoded, None if end is None else max(end - start, 0))
+
+        depth = min(_AHEAD_FRAMES, _AHEAD_PIXELS // (self.width * self.height)) if decoding == "ahead" else 0
+        with closing(read_ahead(wanted(), depth) if depth else wanted()) as decoded:
+            for number, time, frame in decoded:
                 yield Frame(number, time, develop(frame))
 
     def frames_backward(self, start: int, end: int) -> Frames:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from polartrack.errors import VideoError
-from polartrack.video.base import Frame, Frames, Video
+from polartrack.video.base import Decoding, Frame, Frames, Video
 
 IMAGE_SUFFIXES = {".bmp", ".jp2", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 
@@ -57,7 +57,7 @@ class ImageSequence(Video):
     def times(self) -> np.ndarray:
         return np.arange(len(self.files)) / self.fps
 
-    def frames(self, start: int = 0, end: int | None = None, *, inline: bool = False) -> Frames:
+    def frames(self, start: int = 0, end: int | None = None, *, decoding: Decoding = "threads") -> Frames:
         for number in range(len(self.files))[start:end]:
             image = read_image(self.files[number])
             if image.shape[:2] != (self.height, self.width):

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from polartrack.errors import InputError, PolartrackWarning, VideoError
-from polartrack.video.base import DEFAULT_FPS, Frame, Frames, Video
+from polartrack.video.base import DEFAULT_FPS, Decoding, Frame, Frames, Video
 from polartrack.video.file import picture_stream
 from polartrack.video.picture import Developer
 
@@ -96,7 +96,7 @@ class LiveVideo(Video):
             self.check_number(number)
         return self._first
 
-    def frames(self, start: int = 0, end: int | None = None, *, inline: bool = False) -> Frames:
+    def frames(self, start: int = 0, end: int | None = None, *, decoding: Decoding = "threads") -> Frames:
         frame: Frame | None = self.frame(start)
         while frame and (end is None or frame.number < end):
             yield frame
