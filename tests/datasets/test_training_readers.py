@@ -64,3 +64,14 @@ def test_each_layout_gives_the_same_zero_based_box(build, tmp_path):
     [sequence] = read_dataset(build.__name__, tmp_path)
     np.testing.assert_allclose(sequence.regions, [BOX])
     assert sequence.frames[0].is_file()
+
+
+@pytest.mark.parametrize(("build", "box"), [(davis, BOX), (masks, [20, 20, 20, 15])])
+def test_a_mask_in_pieces_is_one_object_in_a_video_and_several_in_a_photograph(build, box, tmp_path):
+    build(tmp_path)
+    [file] = tmp_path.rglob("*.png")
+    mask = cv2.imread(file)
+    mask[:, 16:20] = 0
+    cv2.imwrite(file, mask)
+    [sequence] = read_dataset(build.__name__, tmp_path)
+    np.testing.assert_allclose(sequence.regions, [box])

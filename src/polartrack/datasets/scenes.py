@@ -46,7 +46,8 @@ def read_davis(root: Path) -> list[Sequence]:
     for folder in sorted(root.glob("Annotations/480p/*/")):
         masks = sorted(folder.glob("*.png"))
         frames = [root / "JPEGImages/480p" / folder.name / f"{mask.stem}.jpg" for mask in masks]
-        found.append(Sequence(folder.name, frames, np.array([mask_box(mask) for mask in masks]), masks))
+        regions = np.array([mask_box(mask, whole=True) for mask in masks])
+        found.append(Sequence(folder.name, frames, regions, masks))
     return found
 
 

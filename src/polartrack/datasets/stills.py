@@ -81,13 +81,18 @@ def read_image(file: Path, flags: int) -> np.ndarray:
     return image
 
 
-def mask_box(file: Path) -> np.ndarray:
-    """The box round a mask's largest blob, since other blobs are often other objects. NaN if it is empty."""
+def mask_box(file: Path, *, whole: bool = False) -> np.ndarray:
+    """The box round a mask's largest blob, since other blobs are often other objects. NaN if it is empty.
+
+    `whole` is for masks of one object, which anything in front of it may cut into pieces.
+    """
     mask = read_image(file, cv2.IMREAD_GRAYSCALE) > 127
     outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not outlines:
         return np.full(4, np.nan)
-    return np.array(cv2.boundingRect(max(outlines, key=cv2.contourArea)), float)
+    return np.array(
+        cv2.boundingRect(np.vstack(outlines) if whole else max(outlines, key=cv2.contourArea)), float
+    )
 
 
 def _still(image: Path, box: Iterable[float], category: str | None, mask: Path | None = None) -> Sequence:
