@@ -37,6 +37,15 @@ def test_every_method_follows_motion_and_growth(begin, model, method):
     assert len(result.details.points) == (0 if method == "rsinet" else 9)
 
 
+@pytest.mark.parametrize("taller", [1, 1.008])
+def test_the_box_of_a_rigid_target_is_right_to_a_pixel_as_it_grows_or_stretches(begin, model, taller):
+    tracker, errors = begin(model=model), []
+    for step in range(1, 41):
+        pose = moved(3 * step, step)._replace(w=START.w * 1.008**step, h=START.h * taller**step)
+        errors.append(np.subtract(tracker.update(shot(pose)).box, pose.box()))
+    assert np.abs(errors).mean() < 1
+
+
 @pytest.mark.parametrize(("method", "speed"), [("fused", 7), ("rsinet", -7)])
 def test_the_angle_counts_from_a_tilted_first_box_past_a_full_turn(begin, model, method, speed):
     tracker = begin(shot(moved(angle=20)), moved(angle=20).polygon(), model, method=method)

@@ -2,9 +2,10 @@
 
 import math
 
+from polartrack.choices import Method
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
-from polartrack.tracking import coasting, online, searching, templates, turning
+from polartrack.tracking import aligning, coasting, online, searching, templates, turning
 from polartrack.tracking.choosing import APART, distance
 from polartrack.tracking.finding import SCORE_MEMORY, Look, is_convincing
 from polartrack.tracking.frames import Picture
@@ -58,6 +59,8 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     convincing = is_convincing(state, score)
     merged = _watch_rivals(state, look, convincing)
     move(state, _measured_pose(model, state, picture, look, merged))
+    if state.method == Method.FUSED:
+        aligning.align(state.align, picture, state.pose)
     contested = any(rival.score > _CONTESTED * score for rival in choice.rivals)
     sure = score >= config.sure_above and not (
         contested or choice.lookalike or state.suspect or state.split or state.probation

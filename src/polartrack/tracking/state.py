@@ -105,6 +105,19 @@ class TemplateState:
 
 
 @dataclass
+class AlignState:
+    """The first frame's view of the box, and its blend with later ones, which is what is matched.
+
+    `offset` turns the tracker's pose into the reported one: shifts across and down, in widths and heights,
+    and the logs of factors of width and height.
+    """
+
+    first: Array
+    reference: Array
+    offset: list[float] = field(default_factory=lambda: [0.0] * 4)
+
+
+@dataclass
 class CoastState:
     """The target's pixels and score at the network's last pass, and the frames since."""
 
@@ -155,6 +168,7 @@ class State:
     first: Pose
     pose: Pose
     template: TemplateState
+    align: AlignState
     online: FilterState
     turn: TurnState
     roll: RollState

@@ -10,7 +10,7 @@ from polartrack.errors import InputError
 from polartrack.geometry import checked_pose
 from polartrack.result import Details, Result, Status
 from polartrack.runtime import Model, load_model
-from polartrack.tracking import coasting, following, online, rolling, searching, templates, turning
+from polartrack.tracking import aligning, coasting, following, online, rolling, searching, templates, turning
 from polartrack.tracking.finding import Finder
 from polartrack.tracking.frames import Picture, as_pixels, frame_format
 from polartrack.tracking.locating import calibrate
@@ -59,6 +59,7 @@ class Tracker:
             first=pose,
             pose=pose,
             template=templates.start_template(model, sight, pose),
+            align=aligning.start_aligning(picture, pose),
             online=online.start_filter(model, picture, sight, pose),
             turn=turning.start_turning(model, sight, pose),
             roll=rolling.start_rolling(picture),
@@ -105,7 +106,7 @@ class Tracker:
 
     def _result(self, score: float, status: Status, details: Details | None = None) -> Result:
         state = self._started()
-        pose = state.pose
+        pose = aligning.moved(state.pose, state.align.offset)
         return Result(pose.box(), pose.polygon(), pose.angle - state.first.angle, score, status, details)
 
     def _started(self) -> State:
