@@ -18,11 +18,11 @@ from polartrack.tracking.state import AlignState
 _SIDE, _SPAN = 20, 1.45
 """A view's side in cells, and in the box's widths and heights."""
 _STEPS, _FARTHEST = 2, 0.3
-_DAMPING = np.diag(np.array([3, 3, 1, 1], np.float32))
-_SURE_MATCH = 0.6
+_DAMPING = np.diag(np.array([1, 1, 0.3, 0.3], np.float32))
+_SURE_MATCH = 0.45
 _GAINS, _RATES = np.array([0.6, 0.6, 1, 1]), np.array([1, 1, 0.45, 0.45])
 """How much of a measured offset is believed, and how fast it is taken up."""
-_FIRST_SHARE, _LEARNING_RATE = 0.4, 0.05
+_FIRST_SHARE, _LEARNING_RATE = 0.35, 0.06
 _NEIGHBOURHOOD, _FAINT_EDGE, _EDGE_FLOOR = (5, 5), 12, 0.08
 _COLOUR_SHARE = 0.45
 
