@@ -1,7 +1,7 @@
-"""The last word on the box: the target's edges and colours, aligned with how they lay in the user's box.
+"""The last word on the box: what lies in and round it, aligned with how that lay in the user's box.
 
-The head draws a box afresh on each frame, and creeps from a marked part to the whole object. Pixels know
-nothing of objects, so their errors are other ones. They would drift, and so they only correct the box that
+The head draws a box afresh on each frame, and creeps from a marked part to the whole object. An alignment
+knows nothing of objects, so its errors are other ones. It would drift, and so it only corrects the box that
 is reported, by a few damped Lucas-Kanade steps: the next crop still goes where the head put it.
 """
 
@@ -12,50 +12,72 @@ import cv2
 import numpy as np
 
 from polartrack.geometry import Pose
+from polartrack.runtime import Model
 from polartrack.tracking.frames import Picture
+from polartrack.tracking.sight import Sight
 from polartrack.tracking.state import AlignState
 
-_SIDE, _SPAN = 20, 1.45
-"""A view's side in cells, and in the box's widths and heights."""
+_SPAN = 1.45
+"""A view's side, in the box's widths and heights."""
+_EDGE_SHARE, _COLOUR_SHARE, _FEATURE_SHARE = 0.27, 0.2, 0.53
+_NEIGHBOURHOOD, _FAINT_EDGE, _EDGE_FLOOR = (5, 5), 12, 0.08
 _STEPS, _FARTHEST = 2, 0.3
-_DAMPING = np.diag(np.array([1, 1, 0.3, 0.3], np.float32))
+_DAMPING = np.diag([1, 1, 0.3, 0.3])
 _SURE_MATCH = 0.45
 _GAINS, _RATES = np.array([0.6, 0.6, 1, 1]), np.array([1, 1, 0.45, 0.45])
 """How much of a measured offset is believed, and how fast it is taken up."""
-_FIRST_SHARE, _LEARNING_RATE = 0.35, 0.06
-_NEIGHBOURHOOD, _FAINT_EDGE, _EDGE_FLOOR = (5, 5), 12, 0.08
-_COLOUR_SHARE = 0.45
-
-_LINE = np.linspace(-_SPAN / 2, _SPAN / 2, _SIDE, dtype=np.float32)
-_ACROSS, _DOWN = (axis.ravel() for axis in np.meshgrid(_LINE, _LINE))
-_WEIGHTS = np.exp(-2 * ((_ACROSS**2 + _DOWN**2) / (_SPAN / 2) ** 2) ** 2)
-_SLOPE = np.gradient(np.eye(_SIDE, dtype=np.float32), _LINE, axis=0)
+_LEARN_EVERY, _LEARNING_RATE, _FIRST_SHARE = 4, 0.22, 0.35
 
 
-def start_aligning(picture: Picture, pose: Pose) -> AlignState:
+class _Grid:
+    """The cells of a view, weighted so that its middle counts most. Planes are (channels, cells)."""
+
+    def __init__(self, side: int) -> None:
+        self.side = side
+        self.line = np.linspace(-_SPAN / 2, _SPAN / 2, side, dtype=np.float32)
+        self._across, self._down = (axis.ravel() for axis in np.meshgrid(self.line, self.line))
+        weights = np.exp(-2 * ((self._across**2 + self._down**2) / (_SPAN / 2) ** 2) ** 2)
+        self.weights = weights / weights.sum()
+        self._slope = np.gradient(np.eye(side, dtype=np.float32), self.line, axis=0)
+
+    def scaled(self, planes: np.ndarray, share: float) -> np.ndarray:
+        """Flat, without each plane's mean, and with `share` as the square of their length."""
+        planes = planes - (planes @ self.weights)[:, None]
+        return planes.ravel() * math.sqrt(share / (float(np.vdot(planes * self.weights, planes)) + 1e-3))
+
+    def slopes(self, flat: np.ndarray) -> np.ndarray:
+        """(5, channels, cells): how the planes change with each part of an offset, then they themselves."""
+        squares, planes = flat.reshape(-1, self.side, self.side), flat.reshape(-1, self.side**2)
+        across, down = (
+            slope.reshape(planes.shape) for slope in (squares @ self._slope.T, self._slope @ squares)
+        )
+        return np.array([across, down, across * self._across, down * self._down, planes])
+
+
+_PIXELS, _FEATURES = _Grid(20), _Grid(10)
+_PIXEL_PLANES = 9
+
+
+def start_aligning(model: Model, picture: Picture, sight: Sight, pose: Pose) -> AlignState:
     """Keep the view of the user's box."""
-    view = _view(picture, pose)
-    return AlignState(view, view)
+    view = _view(model, picture, sight, pose)
+    return AlignState(view, view, _solver(view))
 
 
-def align(state: AlignState, picture: Picture, pose: Pose) -> None:
+def align(model: Model, state: AlignState, picture: Picture, sight: Sight, pose: Pose) -> None:
     """Measure how the target lies off `pose`, and learn its look."""
-    reference = state.reference
-    planes = reference.reshape(-1, _SIDE, _SIDE)
-    across, down = (slope.reshape(reference.shape) for slope in (planes @ _SLOPE.T, _SLOPE @ planes))
-    slopes = np.array([across, down, across * _ACROSS, down * _DOWN])
-    weighted = (slopes * _WEIGHTS).reshape(4, -1)
-    inverse = cv2.invert(weighted @ slopes.reshape(4, -1).T + _DAMPING)[1]
     offset = np.zeros(4)
     for _ in range(_STEPS):
-        view = _view(picture, moved(pose, offset.tolist()))
-        offset = (offset - inverse @ (weighted @ (view - reference).ravel())).clip(-_FARTHEST, _FARTHEST)
-
-    match = _product(view, reference) / math.sqrt(_product(reference, reference) + 1e-6)
-    offset *= _GAINS * min(max(match / _SURE_MATCH, 0), 1)
+        view = _view(model, picture, sight, moved(pose, offset.tolist()))
+        offset = (offset - state.solver[:4] @ (view - state.reference)).clip(-_FARTHEST, _FARTHEST)
+    offset *= _GAINS * min(max(state.solver[4] @ view / _SURE_MATCH, 0), 1)
     state.offset = (state.offset + _RATES * (offset - state.offset)).tolist()
-    wanted = _FIRST_SHARE * state.first + (1 - _FIRST_SHARE) * view
-    state.reference = reference + _LEARNING_RATE * (wanted - reference)
+
+    state.waited += 1
+    if state.waited >= _LEARN_EVERY:
+        wanted = _FIRST_SHARE * state.first + (1 - _FIRST_SHARE) * view
+        state.reference = state.reference + _LEARNING_RATE * (wanted - state.reference)
+        state.solver, state.waited = _solver(state.reference), 0
 
 
 def moved(pose: Pose, offset: list[float]) -> Pose:
@@ -66,27 +88,43 @@ def moved(pose: Pose, offset: list[float]) -> Pose:
     return Pose(pose.cx + shift.real, pose.cy + shift.imag, w, h, pose.angle)
 
 
-def _view(picture: Picture, pose: Pose) -> np.ndarray:
-    """(9, cells), of unit length: each colour's upright edges, its level edges, and the colours."""
-    side = 2 * _SIDE + 2
-    span = _SPAN * side / (2 * _SIDE - 2)
-    fine = picture.stretched(pose._replace(w=span * pose.w, h=span * pose.h), side)
+def _solver(reference: np.ndarray) -> np.ndarray:
+    """Four rows that take a view's difference from `reference` to its offset, and one for their cosine."""
+    grids, parts = (_PIXELS, _FEATURES), np.split(reference, [_PIXEL_PLANES * _PIXELS.side**2])
+    slopes = list(map(_Grid.slopes, grids, parts, strict=True))
+    weighted = np.hstack(
+        [(part * grid.weights).reshape(5, -1) for grid, part in zip(grids, slopes, strict=True)]
+    )
+    products = weighted @ np.hstack([part.reshape(5, -1) for part in slopes]).T
+    mixing = np.zeros((5, 5), np.float32)
+    mixing[:4, :4], mixing[4, 4] = cv2.invert(products[:4, :4] + _DAMPING)[1], (products[4, 4] + 1e-6) ** -0.5
+    return mixing @ weighted
+
+
+def _view(model: Model, picture: Picture, sight: Sight, pose: Pose) -> np.ndarray:
+    """A vector of unit length. Pixels are precise, and the head's finest features outlast more change."""
+    edges, colours = _pixels(picture, pose)
+    [features], [(cx, cy, w, h)] = sight.maps[-1], sight.window.box_of(pose) / model.head_stride
+    cells = np.arange(features.shape[-1], dtype=np.float32)
+    places = np.array([cx + w * _FEATURES.line, cy + h * _FEATURES.line]).clip(0, cells[-1])
+    across, down = np.maximum(1 - abs(places[..., None] - cells), 0)
+    planes = (down @ features @ across.T).reshape(len(features), -1)
+    parts = _PIXELS.scaled(edges, _EDGE_SHARE), _PIXELS.scaled(colours, _COLOUR_SHARE)
+    return np.concatenate([*parts, _FEATURES.scaled(planes, _FEATURE_SHARE)])
+
+
+def _pixels(picture: Picture, pose: Pose) -> tuple[np.ndarray, np.ndarray]:
+    """Each colour's upright and level edges, against the contrast nearby; then the colours."""
+    side = _PIXELS.side
+    span = _SPAN * (side + 1) / (side - 1)  # two samples a cell, and one more all round for the edges
+    fine = picture.stretched(pose._replace(w=span * pose.w, h=span * pose.h), 2 * side + 2)
     images = (
         cv2.absdiff(fine[1:-1, 2:], fine[1:-1, :-2]),
         cv2.absdiff(fine[2:, 1:-1], fine[:-2, 1:-1]),
         fine[1:-1, 1:-1],
     )
-    cells = np.array([cv2.resize(image, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) for image in images])
-    view = cells.transpose(0, 3, 1, 2).reshape(9, -1).astype(np.float32)
-    edges, colours = view[:6], view[6:]
-    contrast = cv2.blur(edges.sum(0).reshape(_SIDE, _SIDE) / 6, _NEIGHBOURHOOD).ravel()
-    np.sqrt(edges / (contrast + _FAINT_EDGE) + _EDGE_FLOOR, out=edges)
-    view -= (view @ _WEIGHTS)[:, None] / _WEIGHTS.sum()
-    for part, share in (edges, 1 - _COLOUR_SHARE), (colours, _COLOUR_SHARE):
-        part *= math.sqrt(share / (_product(part, part) + 1))
-    return view
-
-
-def _product(a: np.ndarray, b: np.ndarray) -> float:
-    """The inner product of two views, in which the middle counts most."""
-    return float(np.vdot(a * _WEIGHTS, b))
+    cells = cv2.resize(cv2.vconcat(images), (side, 3 * side), interpolation=cv2.INTER_AREA)
+    planes = cells.reshape(3, -1, 3).transpose(0, 2, 1).reshape(_PIXEL_PLANES, -1).astype(np.float32)
+    edges, colours = planes[:6], planes[6:]
+    contrast = cv2.blur(edges.sum(0).reshape(side, side), _NEIGHBOURHOOD).ravel() / len(edges)
+    return np.sqrt(edges / (contrast + _FAINT_EDGE) + _EDGE_FLOOR), colours

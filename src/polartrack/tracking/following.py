@@ -60,7 +60,7 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     merged = _watch_rivals(state, look, convincing)
     move(state, _measured_pose(model, state, picture, look, merged))
     if state.method == Method.FUSED:
-        aligning.align(state.align, picture, state.pose)
+        aligning.align(model, state.align, picture, findings.sight, state.pose)
     contested = any(rival.score > _CONTESTED * score for rival in choice.rivals)
     sure = score >= config.sure_above and not (
         contested or choice.lookalike or state.suspect or state.split or state.probation

@@ -114,7 +114,9 @@ class AlignState:
 
     first: Array
     reference: Array
+    solver: Array
     offset: list[float] = field(default_factory=lambda: [0.0] * 4)
+    waited: int = 0
 
 
 @dataclass

@@ -59,7 +59,7 @@ class Tracker:
             first=pose,
             pose=pose,
             template=templates.start_template(model, sight, pose),
-            align=aligning.start_aligning(picture, pose),
+            align=aligning.start_aligning(model, picture, sight, pose),
             online=online.start_filter(model, picture, sight, pose),
             turn=turning.start_turning(model, sight, pose),
             roll=rolling.start_rolling(picture),
