@@ -22,6 +22,8 @@ _SPAN = 1.45
 _EDGE_SHARE, _COLOUR_SHARE, _FEATURE_SHARE = 0.27, 0.2, 0.53
 _NEIGHBOURHOOD, _FAINT_EDGE, _EDGE_FLOOR = (5, 5), 12, 0.08
 _STEPS, _FARTHEST = 2, 0.3
+_NEAR = 0.1
+"""An offset under this is measured well enough in one step."""
 _DAMPING = np.diag([1, 1, 0.3, 0.3])
 _SURE_MATCH = 0.45
 _GAINS, _RATES = np.array([0.6, 0.6, 1, 1]), np.array([1, 1, 0.45, 0.45])
@@ -70,6 +72,8 @@ def align(model: Model, state: AlignState, picture: Picture, sight: Sight, pose:
     for _ in range(_STEPS):
         view = _view(model, picture, sight, moved(pose, offset.tolist()))
         offset = (offset - state.solver[:4] @ (view - state.reference)).clip(-_FARTHEST, _FARTHEST)
+        if abs(offset).max() < _NEAR:
+            break
     offset *= _GAINS * min(max(state.solver[4] @ view / _SURE_MATCH, 0), 1)
     state.offset = (state.offset + _RATES * (offset - state.offset)).tolist()
 
