@@ -40,7 +40,7 @@ class _Grid:
         self._across, self._down = (axis.ravel() for axis in np.meshgrid(self.line, self.line))
         weights = np.exp(-2 * ((self._across**2 + self._down**2) / (_SPAN / 2) ** 2) ** 2)
         self.weights = weights / weights.sum()
-        self._slope = np.gradient(np.eye(side, dtype=np.float32), self.line, axis=0)
+        self._slope = np.asarray(np.gradient(np.eye(side, dtype=np.float32), self.line, axis=0))
 
     def scaled(self, planes: np.ndarray, share: float) -> np.ndarray:
         """Flat, without each plane's mean, and with `share` as the square of their length."""
