@@ -68,6 +68,11 @@ class Pose(NamedTuple):
         """Side of the square of the same area."""
         return math.sqrt(self.w * self.h)
 
+    def shifted(self, across: float, down: float) -> Self:
+        """Moved by so many pixels along its own axes."""
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        return self._replace(cx=self.cx + cos * across - sin * down, cy=self.cy + sin * across + cos * down)
+
     def polygon(self) -> np.ndarray:
         """The (4, 2) corners, clockwise from the box's own top left."""
         cx, cy, w, h, angle = self

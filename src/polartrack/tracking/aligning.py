@@ -5,7 +5,6 @@ knows nothing of objects, so its errors are other ones. It would drift, and so i
 is reported, by a few damped Lucas-Kanade steps: the next crop still goes where the head put it.
 """
 
-import cmath
 import math
 
 import cv2
@@ -87,9 +86,8 @@ def align(model: Model, state: AlignState, picture: Picture, sight: Sight, pose:
 def moved(pose: Pose, offset: list[float]) -> Pose:
     """`pose` with an offset as `AlignState` holds it."""
     across, down, wider, taller = offset
-    shift = complex(across * pose.w, down * pose.h) * cmath.rect(1, math.radians(pose.angle))
     w, h = pose.w * math.exp(wider), pose.h * math.exp(taller)
-    return Pose(pose.cx + shift.real, pose.cy + shift.imag, w, h, pose.angle)
+    return pose.shifted(across * pose.w, down * pose.h)._replace(w=w, h=h)
 
 
 def _solver(reference: np.ndarray) -> np.ndarray:

@@ -1,7 +1,5 @@
 """Between passes of the network, a target that looks just as it did is followed by correlating its pixels."""
 
-import math
-
 import cv2
 import numpy as np
 
@@ -37,10 +35,7 @@ def coast(state: CoastState, picture: Picture, expected: Pose, first: float) -> 
         return None
     across = (summit(matches[row], column) - _REACH) * expected.w / _SIDE
     down = (summit(matches[:, column], row) - _REACH) * expected.h / _SIDE
-    cos, sin = math.cos(math.radians(expected.angle)), math.sin(math.radians(expected.angle))
-    return Pose(
-        expected.cx + cos * across - sin * down, expected.cy + sin * across + cos * down, *expected[2:]
-    )
+    return expected.shifted(across, down)
 
 
 def _samples(picture: Picture, pose: Pose, count: int) -> np.ndarray:
