@@ -10,6 +10,8 @@ _CORE, _SAMPLES = 0.8, 20
 _COARSE_BINS, _FINE_BINS = 6, 12
 _SAME = 0.88
 _SURROUND = 0.7
+_FAINT = 50
+"""A squared contrast, in grey levels, that noise may give."""
 
 
 def core(picture: Picture, pose: Pose) -> np.ndarray:
@@ -28,8 +30,28 @@ def colour_map(target: np.ndarray, scene: np.ndarray, w: float, h: float) -> np.
     chances = own / (own + 2 * _shares(scene, _FINE_BINS) + 1e-3)
     red, green, blue = cv2.split(scene.astype(np.int16) * _FINE_BINS >> 8)
     pixels = chances.take((red * _FINE_BINS + green) * _FINE_BINS + blue)
+    inside, around = _box_means(pixels, w, h)
+    return inside - _SURROUND * around
+
+
+def contrast_map(seen: np.ndarray, pose: Pose, scene: np.ndarray) -> np.ndarray:
+    """How far each place of `scene` stands out from its surroundings as `pose` did in `seen`, -1..1.
+
+    It needs no detail, and so serves a target of a few pixels that has turned.
+    """
+    side = 3 * (int(_CORE * pose.size) | 1)
+    patch = cv2.getRectSubPix(seen, (side, side), (pose.cx - 0.5, pose.cy - 0.5))
+    own, others = (
+        cv2.subtract(*_box_means(image, pose.size, pose.size), dtype=cv2.CV_32F) for image in (patch, scene)
+    )
+    own = own[side // 2, side // 2]
+    return others @ (2 * own) / ((others * others) @ np.ones_like(own) + own @ own + _FAINT)
+
+
+def _box_means(image: np.ndarray, w: float, h: float) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of the core of a box round each pixel, and of three times that."""
     across, down = int(_CORE * w) | 1, int(_CORE * h) | 1
-    return cv2.blur(pixels, (across, down)) - _SURROUND * cv2.blur(pixels, (3 * across, 3 * down))
+    return cv2.blur(image, (across, down)), cv2.blur(image, (3 * across, 3 * down))
 
 
 def _shares(image: np.ndarray, bins: int) -> np.ndarray:

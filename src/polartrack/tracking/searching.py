@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from polartrack.geometry import Pose
-from polartrack.tracking.colours import colour_map, core
+from polartrack.tracking.colours import colour_map, contrast_map, core
 from polartrack.tracking.frames import Picture
 from polartrack.tracking.state import SearchState
 
@@ -18,7 +18,9 @@ _SAME_SCENE = 0.45
 _SCENE_EVERY = 10
 _PLACES_PER_PASS = 4
 _FARTHEST_COSTS = 1.0
-_TRIED_KEPT = 24
+_COLOUR_WEIGHT, _CONTRAST_WEIGHT = 2, 1.2
+_TRIED_KEPT = 96
+"""A small target in a large frame is often not among the best few dozen places."""
 _CHANGED = 0.2
 """A rise of the coarse match that makes a place worth trying again."""
 _TWIN_THERE, _TWIN_ANYWHERE = 0.85, 0.92
@@ -57,7 +59,9 @@ def next_place(
     if not state.queue:
         scene, (_, _, w, h) = picture.thumbnail(state.scale), state.seen_at.box()
         colours = colour_map(np.vstack(state.cores), scene, w / state.scale, h / state.scale)
-        matches = _matches(state, scene, 1.3) + 2 * colours
+        small = Pose(*(value / state.scale for value in state.seen_at[:4]))
+        contrasts = contrast_map(state.scene, small, scene)
+        matches = _matches(state, scene, 1.3) + _COLOUR_WEIGHT * colours + _CONTRAST_WEIGHT * contrasts
         rows, columns = (state.scale * np.arange(count, dtype=np.float32) for count in matches.shape)
         away = np.sqrt((rows[:, None] - last.cy) ** 2 + (columns - last.cx) ** 2)
         ranks = matches - _FARTHEST_COSTS / farthest * away
