@@ -61,7 +61,7 @@ class HeadConfig(Settings):
     detail_width: PositiveInt = 48
     hidden_width: PositiveInt = 128
     mask: bool = False
-    """Also learn which cells show the target. It teaches extents, and is not used in tracking."""
+    """Also learn which cells show the target. It teaches extents, and tracking reads it too."""
     uncertainty: bool = True
     box_features: Literal["point", "border", "region", "keypoints", "extreme"] = "extreme"
     score_features: Literal["point", "border", "region", "keypoints", "polar"] = "polar"

@@ -40,10 +40,11 @@ class Locate(_Graph):
     """A prior (B, cells), the head's maps and the template -> the dense score (B, cells) and the candidates.
 
     The prior is added to the dense score to choose the candidates. A candidate's row holds its cell's index,
-    its refined score, its four uncertainties and its nine refined points.
+    its refined score, its four uncertainties and its nine refined points. A head with a mask gives that last,
+    as (B, cells).
     """
 
-    def forward(self, prior: Tensor, *tensors: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, prior: Tensor, *tensors: Tensor) -> tuple[Tensor, ...]:
         head = self.network.head
         features, template = list(tensors[: len(head.necks)]), list(tensors[len(head.necks) :])
         dense = head.dense(features, template)
@@ -54,7 +55,8 @@ class Locate(_Graph):
         refined = head.refine(dense, coarse)
         columns = torch.stack([cells.float(), refined.logits.sigmoid()], 2)
         places = torch.cat([coarse.sigma, refined.points.flatten(2)], 2) * head.stride
-        return scores, torch.cat([columns, places], 2)
+        masks = [head.mask(dense.maps[0][1]).flatten(1).sigmoid()] if head.config.mask else []
+        return scores, torch.cat([columns, places], 2), *masks
 
 
 class Turn(_Graph):

@@ -12,9 +12,11 @@ import numpy as np
 
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
+from polartrack.tracking import silhouette
 from polartrack.tracking.frames import Picture
+from polartrack.tracking.locating import Findings
 from polartrack.tracking.sight import Sight
-from polartrack.tracking.state import AlignState
+from polartrack.tracking.state import AlignState, State
 
 _SPAN = 1.45
 """A view's side, in the box's widths and heights."""
@@ -27,6 +29,8 @@ _DAMPING = np.diag([1, 1, 0.3, 0.3])
 _SURE_MATCH = 0.45
 _GAINS, _RATES = np.array([0.6, 0.6, 1, 1]), np.array([1, 1, 0.45, 0.45])
 """How much of a measured offset is believed, and how fast it is taken up."""
+_MASK_SHARE = 0.25
+"""The say that the spread of the head's mask has in the width and height."""
 _LEARN_EVERY, _LEARNING_RATE, _FIRST_SHARE = 4, 0.22, 0.35
 
 
@@ -65,8 +69,9 @@ def start_aligning(model: Model, picture: Picture, sight: Sight, pose: Pose) -> 
     return AlignState(view, view, _solver(view))
 
 
-def align(model: Model, state: AlignState, picture: Picture, sight: Sight, pose: Pose) -> None:
-    """Measure how the target lies off `pose`, and learn its look."""
+def align(model: Model, target: State, picture: Picture, findings: Findings) -> None:
+    """Measure how the target lies off its pose, and learn its look."""
+    state, pose, sight = target.align, target.pose, findings.sight
     offset = np.zeros(4)
     for _ in range(_STEPS):
         view = _view(model, picture, sight, moved(pose, offset.tolist()))
@@ -74,6 +79,9 @@ def align(model: Model, state: AlignState, picture: Picture, sight: Sight, pose:
         if abs(offset).max() < _NEAR:
             break
     offset *= _GAINS * min(max(state.solver[4] @ view / _SURE_MATCH, 0), 1)
+    if (first := target.silhouette) and (now := findings.silhouette(pose)):
+        spread = np.log(silhouette.sides(first, target.first, now) / pose[2:4]) - offset[2:]
+        offset[2:] += _MASK_SHARE * first.clarity * now.clarity * spread.clip(-_FARTHEST, _FARTHEST)
     state.offset = (state.offset + _RATES * (offset - state.offset)).tolist()
 
     state.waited += 1

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from polartrack.config import TrackingConfig
 from polartrack.geometry import Pose
 from polartrack.tracking.locating import Candidate
+from polartrack.tracking.state import THIN
 
 APART = 0.7
 """Candidates further apart than this, in the target's widths and heights, are different objects."""
@@ -22,10 +23,14 @@ class Choice(NamedTuple):
 
 
 def distance(pose: Pose, x: float, y: float) -> float:
-    """From a pose's centre to a point, in its widths and heights."""
+    """From a pose's centre to a point, in its widths and heights.
+
+    A thin box counts as no thinner than `THIN`, since one sharp turn moves it by several of its widths.
+    """
+    w, h = max(pose.w, pose.h / THIN), max(pose.h, pose.w / THIN)
     turn, dx, dy = math.radians(pose.angle), x - pose.cx, y - pose.cy
     cos, sin = math.cos(turn), math.sin(turn)
-    return math.hypot((cos * dx + sin * dy) / pose.w, (cos * dy - sin * dx) / pose.h)
+    return math.hypot((cos * dx + sin * dy) / w, (cos * dy - sin * dx) / h)
 
 
 def _is_another(candidate: Candidate, best: Candidate) -> bool:

@@ -5,12 +5,12 @@ import math
 from polartrack.choices import Method
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
-from polartrack.tracking import aligning, coasting, online, searching, templates, turning
+from polartrack.tracking import aligning, coasting, online, searching, silhouette, templates, turning
 from polartrack.tracking.choosing import APART, distance
 from polartrack.tracking.finding import SCORE_MEMORY, Look, is_convincing
 from polartrack.tracking.frames import Picture
 from polartrack.tracking.sight import window_round
-from polartrack.tracking.state import State
+from polartrack.tracking.state import State, is_thin
 
 _VELOCITY_RATE = 0.5
 _CONTESTED = 0.9
@@ -58,9 +58,9 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     config, (findings, choice, score) = model.config.tracking, look
     convincing = is_convincing(state, score)
     merged = _watch_rivals(state, look, convincing)
-    move(state, _measured_pose(model, state, picture, look, merged))
+    move(state, _on_axis(state, look, _measured_pose(model, state, picture, look, merged)))
     if state.method == Method.FUSED:
-        aligning.align(model, state.align, picture, findings.sight, state.pose)
+        aligning.align(model, state, picture, findings)
     contested = any(rival.score > _CONTESTED * score for rival in choice.rivals)
     sure = score >= config.sure_above and not (
         contested or choice.lookalike or state.suspect or state.split or state.probation
@@ -101,6 +101,14 @@ def _watch_rivals(state: State, look: Look, convincing: bool) -> bool:
         if convincing or any(distance(rival.pose, *known) < APART for known in state.rivals)
     ]
     return merged
+
+
+def _on_axis(state: State, look: Look, pose: Pose) -> Pose:
+    """Turn the box of a thin target with its mask, which keeps up with turns and bends that RSI does not."""
+    if not (state.turns and state.silhouette and is_thin(state.first)):
+        return pose
+    now = look.findings.silhouette(pose)
+    return pose._replace(angle=pose.angle + silhouette.turn(state.silhouette, now)) if now else pose
 
 
 def _measured_pose(model: Model, state: State, picture: Picture, look: Look, merged: bool) -> Pose:

@@ -12,11 +12,13 @@ from polartrack.result import Details
 from polartrack.runtime import Model
 from polartrack.tracking.online import score_map
 from polartrack.tracking.sight import Sight
+from polartrack.tracking.silhouette import Silhouette, read
 from polartrack.tracking.state import State
 
 _FILTER_ZOOM = 4
 _FILTER_PEAKS = 2
 _DENSE_SHARE = 0.3
+_MASK_SHARE, _FULL_MASK = 0.6, 0.7
 _PEAK_SHARE, _PEAK_GAIN = 0.2, 1.5
 _MOST_SHIFT, _MOST_RATIO = 0.15, 1.33
 
@@ -39,13 +41,18 @@ class Candidate(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """A crop's candidates, TDD's own map, and the mixed map with its stride."""
+    """A crop's candidates, TDD's own map, the mixed map with its stride, and the head's mask."""
 
     sight: Sight
     candidates: list[Candidate]
     online: np.ndarray
     scores: np.ndarray
     stride: float
+    mask: np.ndarray | None = None
+
+    def silhouette(self, pose: Pose) -> Silhouette | None:
+        """The shape of the head's mask at `pose`, if there is a mask."""
+        return None if self.mask is None else read(self.mask, self.stride, self.sight.window, pose)
 
     def details(self, chosen: Candidate) -> Details:
         """What to draw."""
@@ -64,7 +71,9 @@ def locate(model: Model, state: State, sight: Sight, hopeless: float = -math.inf
 
 def calibrate(model: Model, state: State, sight: Sight) -> None:
     """Learn on the first frame how the user's box differs from the head's: looser, tighter or off-centre."""
-    seen = max(locate(model, state, sight).candidates, key=lambda item: item.nearness).pose
+    findings = locate(model, state, sight)
+    state.silhouette = findings.silhouette(state.pose)
+    seen = max(findings.candidates, key=lambda item: item.nearness).pose
     given, found = (sight.window.box_of(pose)[0] for pose in (state.pose, seen))
     shifts = ((given[:2] - found[:2]) / found[2:]).clip(-_MOST_SHIFT, _MOST_SHIFT)
     ratios = (given[2:] / found[2:]).clip(1 / _MOST_RATIO, _MOST_RATIO)
@@ -78,7 +87,12 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
     fine = (zoom @ online @ zoom.T).reshape(1, -1)
     near = _nearness(side, model.head_stride, window.side)
     prior = (share * fine + config.window_share * near.reshape(1, -1)) / (1 - share)
-    [dense], [rows] = model.locate(prior, *sight.maps, *state.template.blend)
+    [dense], [rows], *masks = model.locate(prior, *sight.maps, *state.template.blend)
+    mask = masks[0].reshape(side, side) if masks else None
+    if mask is not None:
+        # The score clings to background that was in the first box, and the mask does not. The refined score
+        # is left whole, or a half-hidden target would lose to the neighbour that hides it.
+        dense = dense * (1 - _MASK_SHARE * (1 - mask.ravel() / _FULL_MASK).clip(0))
 
     scores = ((1 - share) * dense + share * fine).reshape(side, side)
     candidates, (across, down, wider, taller) = [], state.template.habit
@@ -104,7 +118,7 @@ def _by_head(model: Model, state: State, sight: Sight, online: np.ndarray) -> Fi
         score = (1 - share) * offline + share * learned
         fit = (1 - share) * penalty * offline + share * learned
         candidates.append(Candidate(pose, score, fit, near.item(cell), row))
-    return Findings(sight, candidates, online, scores, model.head_stride)
+    return Findings(sight, candidates, online, scores, model.head_stride, mask)
 
 
 def box_confidence(sigma: float, size: float) -> float:

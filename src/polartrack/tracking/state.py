@@ -16,9 +16,12 @@ from polartrack.choices import Method
 from polartrack.errors import InputError, ModelError
 from polartrack.geometry import Pose, short_way
 from polartrack.tracking.frames import FrameFormat
+from polartrack.tracking.silhouette import Silhouette
 
 _VERSION = 1
-_TILTED, _THIN = 15, 3.5
+_TILTED = 15
+THIN = 3.5
+"""The ratio of length to width from which a box is thin."""
 
 
 def _store(array: np.ndarray, info: SerializationInfo) -> str:
@@ -153,6 +156,7 @@ class State:
 
     Attributes:
         glimpse: a recent frame, much reduced, to tell a cut by.
+        silhouette: the shape of the head's mask on the first frame.
         rivals: where look-alikes were on the last frame.
         usual: the running mean of the score, and `proven` that of the sure frames alone.
         doubt: how far recent scores have fallen short, added up.
@@ -176,6 +180,7 @@ class State:
     roll: RollState
     search: SearchState
     glimpse: Array
+    silhouette: Silhouette | None = None
     coast: CoastState | None = None
     velocity: tuple[float, float] = (0.0, 0.0)
     rivals: list[tuple[float, float]] = field(default_factory=list)
@@ -204,8 +209,7 @@ class State:
     @property
     def agile(self) -> bool:
         """Whether the target leans or is thin, so that it may turn at any moment, and a turn matters."""
-        _, _, w, h, _ = self.pose
-        return self.leans or max(w / h, h / w) > _THIN
+        return self.leans or is_thin(self.pose)
 
     @property
     def leans(self) -> bool:
@@ -215,6 +219,11 @@ class State:
     def lean(self, angle: float) -> float:
         """Degrees from upright, as the first box was, to `angle`, the short way round."""
         return short_way(angle - self.first.angle - self.roll.level)
+
+
+def is_thin(pose: Pose) -> bool:
+    """Whether a box is so long that a small turn takes the target out of it."""
+    return max(pose.w / pose.h, pose.h / pose.w) > THIN
 
 
 def save_state(state: State, fingerprint: str, path: Path) -> None:
