@@ -23,7 +23,7 @@ _HIDDEN = 0.7
 """Under this share of its sure scores an upright target keeps its angle, and not that of what covers it."""
 _RESIZING = 0.08
 """Coasting holds the size, so it needs the head, and a log size this near to the head's."""
-_SPLIT, _SPLIT_FRAMES = 0.88, 4
+_SPLIT, _SPLIT_FRAMES = 0.88, 3
 """A box that shrinks so beside a look-alike has split, unless that is gone again within so many frames."""
 _CLOSE, _MERGED_FRAMES, _MERGED_RATE = 1.2, 10, 0.1
 
