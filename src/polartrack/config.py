@@ -165,6 +165,9 @@ class TrackingConfig(Settings):
     turn_gain: float = Field(0.5, ge=0, le=1)
     """How strongly a sure tilt from the first frame corrects the angle, each frame."""
 
+    align_steps: PositiveInt = 2
+    """The most Lucas-Kanade steps that correct the box of `fused`."""
+
     coast_frames: int = Field(0, ge=0)
     """Frames in a row on which an unchanged target is followed without the network."""
     coast_above: float = Field(0.72, gt=0, le=1)

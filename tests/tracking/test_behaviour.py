@@ -137,7 +137,7 @@ def test_t3_a_twin_that_stays_is_not_called_the_target(begin, model, apart):
     assert is_on(results[-1], START)
 
 
-@pytest.mark.parametrize(("frames", "status"), [(1, "tracking"), (10, "uncertain")])
+@pytest.mark.parametrize(("frames", "status"), [(10, "tracking"), (30, "uncertain")])
 def test_t3_a_box_that_has_split_does_not_go_back_to_a_twin_in_its_old_place(begin, frames, status):
     tracker = begin()
     tracker._state.split = frames

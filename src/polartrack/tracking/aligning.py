@@ -1,8 +1,7 @@
-"""The last word on the box: what lies in and round it, aligned with how that lay in the user's box.
+"""What lies in and round a box, aligned with how that lay in the user's box by damped Lucas-Kanade steps.
 
-The head draws a box afresh on each frame, and creeps from a marked part to the whole object. An alignment
-knows nothing of objects, so its errors are other ones. It would drift, and so it only corrects the box that
-is reported, by a few damped Lucas-Kanade steps: the next crop still goes where the head put it.
+An alignment knows nothing of objects, so its errors are other ones than the head's. Alone, it would drift.
+An offset holds shifts across and down, in widths and heights, and the logs of factors of width and height.
 """
 
 import math
@@ -12,25 +11,22 @@ import numpy as np
 
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
-from polartrack.tracking import silhouette
 from polartrack.tracking.frames import Picture
-from polartrack.tracking.locating import Findings
 from polartrack.tracking.sight import Sight
-from polartrack.tracking.state import AlignState, State
+from polartrack.tracking.state import AlignState
 
+REACH = 0.3
+"""The largest offset."""
 _SPAN = 1.45
 """A view's side, in the box's widths and heights."""
 _EDGE_SHARE, _COLOUR_SHARE, _FEATURE_SHARE = 0.27, 0.2, 0.53
 _NEIGHBOURHOOD, _FAINT_EDGE, _EDGE_FLOOR = (5, 5), 12, 0.08
-_STEPS, _FARTHEST = 2, 0.3
 _NEAR = 0.1
 """An offset under this is measured well enough in one step."""
 _DAMPING = np.diag([1, 1, 0.3, 0.3])
 _SURE_MATCH = 0.45
-_GAINS, _RATES = np.array([0.6, 0.6, 1, 1]), np.array([1, 1, 0.45, 0.45])
-"""How much of a measured offset is believed, and how fast it is taken up."""
-_MASK_SHARE = 0.25
-"""The say that the spread of the head's mask has in the width and height."""
+_GAINS = np.array([0.6, 0.6, 1, 1])
+"""How much of a measured offset is believed."""
 _LEARN_EVERY, _LEARNING_RATE, _FIRST_SHARE = 4, 0.22, 0.35
 
 
@@ -66,33 +62,33 @@ _PIXEL_PLANES = 9
 def start_aligning(model: Model, picture: Picture, sight: Sight, pose: Pose) -> AlignState:
     """Keep the view of the user's box."""
     view = _view(model, picture, sight, pose)
-    return AlignState(view, view, _solver(view))
+    solver = _solver(view)
+    return AlignState(view, solver[4], view, solver)
 
 
-def align(model: Model, target: State, picture: Picture, findings: Findings) -> None:
-    """Measure how the target lies off its pose, and learn its look."""
-    state, pose, sight = target.align, target.pose, findings.sight
+def align(
+    model: Model, state: AlignState, picture: Picture, sight: Sight, pose: Pose
+) -> tuple[np.ndarray, float]:
+    """The target's offset from `pose`, and its cosine with the first view. Its look is learned too."""
     offset = np.zeros(4)
-    for _ in range(_STEPS):
+    for _ in range(model.config.tracking.align_steps):
         view = _view(model, picture, sight, moved(pose, offset.tolist()))
-        offset = (offset - state.solver[:4] @ (view - state.reference)).clip(-_FARTHEST, _FARTHEST)
+        offset = (offset - state.solver[:4] @ (view - state.reference)).clip(-REACH, REACH)
         if abs(offset).max() < _NEAR:
             break
     offset *= _GAINS * min(max(state.solver[4] @ view / _SURE_MATCH, 0), 1)
-    if (first := target.silhouette) and (now := findings.silhouette(pose)):
-        spread = np.log(silhouette.sides(first, target.first, now) / pose[2:4]) - offset[2:]
-        offset[2:] += _MASK_SHARE * first.clarity * now.clarity * spread.clip(-_FARTHEST, _FARTHEST)
-    state.offset = (state.offset + _RATES * (offset - state.offset)).tolist()
+    state.excess = float(offset[2] + offset[3])
 
     state.waited += 1
     if state.waited >= _LEARN_EVERY:
         wanted = _FIRST_SHARE * state.first + (1 - _FIRST_SHARE) * view
         state.reference = state.reference + _LEARNING_RATE * (wanted - state.reference)
         state.solver, state.waited = _solver(state.reference), 0
+    return offset, float(state.likeness @ view)
 
 
 def moved(pose: Pose, offset: list[float]) -> Pose:
-    """`pose` with an offset as `AlignState` holds it."""
+    """`pose` with an offset."""
     across, down, wider, taller = offset
     w, h = pose.w * math.exp(wider), pose.h * math.exp(taller)
     return pose.shifted(across * pose.w, down * pose.h)._replace(w=w, h=h)

@@ -19,6 +19,7 @@ SCORE_MEMORY = 0.1
 _OTHER_TILT, _TILT_MARGIN = 35, 0.08
 _WIDER, _WIDER_MARGIN, _WIDER_LEAST = 1.4, 0.05, 0.35
 _MIDDLING, _WIDER_EVERY = 0.6, 5
+_TOO_SMALL = 0.05
 _OFF_CENTRE = 0.8
 
 _MOST_DOUBT, _LEAST = 0.5, 0.07
@@ -28,8 +29,10 @@ _PATIENCE, _RETURN_EVERY = 10, 4
 _HIDDEN_FRAMES = 8
 """How long a look-alike is passed over while the target may be behind something."""
 _CONVINCING = 0.8
-_PROBATION, _BETTER = 30, 0.1
-"""A find that is not convincing is uncertain for so many frames, and one better by so much wins."""
+_PROBATION, _BETTER = 30, 0.05
+"""A weak or late find is held against other places for so many frames, and one better by so much wins."""
+_OUTSIDE, _ELSEWHERE = 0.1, 0.5
+"""A target is leaving once this share of it is out of the frame. A find this far off is another object."""
 _SEARCH_REACH, _PROMISING = 0.3, 0.28
 """A place of the search is given up as soon as TDD, or then the head, scores it under `_PROMISING`."""
 _HOME_EVERY = 4
@@ -66,6 +69,16 @@ def is_convincing(state: State, score: float) -> bool:
     return score >= _CONVINCING * state.proven
 
 
+def _is_leaving(state: State) -> bool:
+    """Whether the target is on its way over an edge of the frame."""
+    x, y, w, h = state.pose.box()
+    axes = zip((x, y), (w, h), state.velocity, (state.format.width, state.format.height), strict=True)
+    return any(
+        speed and (start + speed + side - extent if speed > 0 else -start - speed) > _OUTSIDE * side
+        for start, side, speed, extent in axes
+    )
+
+
 class Finder:
     """Finds one target on one frame, in a bounded number of the network's passes."""
 
@@ -77,6 +90,7 @@ class Finder:
         """The best look, and whether it shows the target."""
         state, config = self.state, self.config
         gone = state.missed > _PATIENCE
+        searching.follow_camera(state, self.picture)
         if gone and state.frame % _RETURN_EVERY:
             return self._search()
         hopeless = _PROMISING / 2 if gone else -math.inf
@@ -86,23 +100,28 @@ class Finder:
         state.doubt = min(max(state.doubt + config.lost_below - look.score, 0), 1.5 * _MOST_DOUBT)
         if not state.missed and (better := self._better(look)):
             return better, True
-        jumped = distance(expected, *look.pose[:2]) > APART
-        if (
-            jumped
-            and look.score >= config.sure_above
-            and searching.had_twin(state.search, self.picture, look.pose)
-        ):
+        leaving = not gone and _is_leaving(state)
+        other = leaving and distance(state.pose, *look.pose[:2]) > _ELSEWHERE
+        if other or (look.score >= config.sure_above and self._is_twin(expected, look)):
             look = look._replace(choice=look.choice._replace(lookalike=True))
+        if other and look.score < config.sure_above:
+            return look, False
         if look.is_lookalike(config):
             if state.missed < _HIDDEN_FRAMES:
                 state.rivals = [rival.pose[:2] for rival in (look.choice.candidate, *look.choice.rivals)]
                 return look, False
             state.suspect = True
         if look.score >= self._needed(look):
+            if state.missed >= _HIDDEN_FRAMES:
+                state.probation = _PROBATION
             return look, True
-        if state.missed and not gone and (far := self._search())[1]:
+        if state.missed and not (gone or leaving) and (far := self._search())[1]:
             return far
         return look, False
+
+    def _is_twin(self, expected: Pose, look: Look) -> bool:
+        jumped = distance(expected, *look.pose[:2]) > APART
+        return jumped and searching.had_twin(self.state.search, self.picture, look.pose)
 
     def _look(self, pose: Pose, hopeless: float = -math.inf) -> Look:
         window = window_round(self.model, pose)
@@ -143,8 +162,13 @@ class Finder:
         return self._wider(expected)
 
     def _wider(self, pose: Pose) -> list[_Guess]:
-        """The box may have sunk into a part of the target. Among look-alikes, a wider one would hold two."""
-        if self.state.crowded or self.state.rivals:
+        """The box may have sunk into a part of the target. Among look-alikes, a wider one would hold two.
+
+        A wider crop often scores better by itself, so a box that has grown needs the alignment's word too.
+        """
+        state = self.state
+        ample = state.align and state.align.excess < _TOO_SMALL and pose.size > state.first.size
+        if ample or state.crowded or state.rivals:
             return []
         return [_Guess(pose._replace(w=_WIDER * pose.w, h=_WIDER * pose.h), _WIDER_MARGIN, _WIDER_LEAST)]
 
@@ -171,9 +195,10 @@ class Finder:
             back = distance(home, *look.pose[:2]) < APART < distance(state.pose, *look.pose[:2])
             if back and look.score >= max(self.config.found_above, followed.score - _BETTER):
                 return self._accept(look)
-        if state.probation:
-            state.probation = 0 if is_convincing(state, followed.score) else state.probation - 1
+        state.probation = max(state.probation - 1, 0)
         if state.probation or state.doubt > _MOST_DOUBT / 4:
+            if state.probation:
+                state.search.tried.append((*followed.pose[:2], searching.BEST_MATCH))
             look = self._far()
             if look.score >= max(followed.score + _BETTER, self.config.found_above):
                 return self._accept(look)
@@ -199,11 +224,11 @@ class Finder:
         window = window_round(self.model, guess)
         farthest = math.inf if state.cut else state.pose.size * (_LEAP + state.frame - state.sure_at)
         reach = _SEARCH_REACH * window.side * window.scale
-        cx, cy = searching.next_place(state.search, self.picture, reach, state.pose, farthest)
+        cx, cy = searching.next_place(state.search, self.picture, reach, state.whereabouts, farthest)
         look = self._look(guess._replace(cx=cx, cy=cy), _PROMISING)
         if look.score < _PROMISING:
             return look
-        if math.dist(look.pose[:2], state.pose[:2]) > farthest:
+        if min(math.dist(look.pose[:2], place) for place in state.whereabouts) > farthest:
             state.search.tried.pop()  # it is worth another try once it is within reach
             return look._replace(score=0.0)
         return self._checked(self._look(look.pose))
@@ -214,6 +239,7 @@ class Finder:
         away = distance(state.search.seen_at, *look.pose[:2]) > APART
         known = any(distance(look.pose, *rival) < APART for rival in state.rivals)
         state.suspect = away and (known or searching.had_twin(state.search, self.picture, look.pose))
-        state.probation = 0 if is_convincing(state, look.score) else _PROBATION
+        prompt = state.missed < _HIDDEN_FRAMES and not state.probation
+        state.probation = 0 if prompt and is_convincing(state, look.score) else _PROBATION
         state.pose, state.velocity, state.doubt, state.split = look.pose, (0.0, 0.0), 0.0, 0
         return look

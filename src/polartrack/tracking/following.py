@@ -2,10 +2,9 @@
 
 import math
 
-from polartrack.choices import Method
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
-from polartrack.tracking import aligning, coasting, online, searching, silhouette, templates, turning
+from polartrack.tracking import coasting, online, reporting, searching, silhouette, templates, turning
 from polartrack.tracking.choosing import APART, distance
 from polartrack.tracking.finding import SCORE_MEMORY, Look, is_convincing
 from polartrack.tracking.frames import Picture
@@ -23,8 +22,8 @@ _HIDDEN = 0.7
 """Under this share of its sure scores an upright target keeps its angle, and not that of what covers it."""
 _RESIZING = 0.08
 """Coasting holds the size, so it needs the head, and a log size this near to the head's."""
-_SPLIT, _SPLIT_FRAMES = 0.88, 3
-"""A box that shrinks so beside a look-alike has split, unless that is gone again within so many frames."""
+_SPLIT, _RIVALLING, _SPLIT_FRAMES = 0.88, 0.8, 100
+"""A box that shrinks so beside an object with this share of its score has split, and is uncertain so long."""
 _CLOSE, _MERGED_FRAMES, _MERGED_RATE = 1.2, 10, 0.1
 
 
@@ -43,7 +42,7 @@ def move(state: State, pose: Pose) -> None:
     state.pose = Pose(cx, cy, min(max(pose.w, 1.0), longest), min(max(pose.h, 1.0), longest), pose.angle)
     vx, vy = state.velocity
     step = vx + _VELOCITY_RATE * (cx - last.cx - vx), vy + _VELOCITY_RATE * (cy - last.cy - vy)
-    state.velocity = (0.0, 0.0) if state.missed else step
+    state.velocity = state.search.drift if state.missed else step
 
 
 def miss(state: State) -> None:
@@ -55,18 +54,24 @@ def miss(state: State) -> None:
 
 def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     """Move to what was found, and learn from it as far as it can be trusted. Returns whether it is sure."""
-    config, (findings, choice, score) = model.config.tracking, look
+    config, (_, choice, score) = model.config.tracking, look
     convincing = is_convincing(state, score)
     merged = _watch_rivals(state, look, convincing)
     move(state, _on_axis(state, look, _measured_pose(model, state, picture, look, merged)))
-    if state.method == Method.FUSED:
-        aligning.align(model, state, picture, findings)
+    reporting.correct(model, state, picture, look)
     contested = any(rival.score > _CONTESTED * score for rival in choice.rivals)
-    sure = score >= config.sure_above and not (
-        contested or choice.lookalike or state.suspect or state.split or state.probation
-    )
+    doubted = contested or choice.lookalike or state.suspect or state.split
+    sure = score >= config.sure_above and not doubted and (convincing or not state.probation)
+    if not state.probation:
+        _learn(model, state, picture, look, sure, merged)
+    state.missed, state.cut, state.glimpse = 0, False, picture.glimpse
+    return sure
 
-    if score >= _LEARN_ABOVE and not (choice.lookalike or state.probation or merged):
+
+def _learn(model: Model, state: State, picture: Picture, look: Look, sure: bool, merged: bool) -> None:
+    config, (findings, choice, score) = model.config.tracking, look
+    convincing = is_convincing(state, score)
+    if score >= _LEARN_ABOVE and not (choice.lookalike or merged):
         online.learn(model, state.online, findings.sight, findings.online, state.pose, bool(choice.rivals))
     if state.has_head:
         templates.follow_shape(state.template, state.pose)
@@ -81,8 +86,6 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
         resizing = not state.has_head or abs(math.log(look.pose.size / state.pose.size)) > _RESIZING
         if config.coast_frames and not (choice.rivals or state.missed or merged or spinning or resizing):
             state.coast = coasting.start_coasting(picture, state.pose, score)
-    state.missed, state.cut, state.glimpse = 0, False, picture.glimpse
-    return sure
 
 
 def _watch_rivals(state: State, look: Look, convincing: bool) -> bool:
@@ -91,8 +94,9 @@ def _watch_rivals(state: State, look: Look, convincing: bool) -> bool:
     merged = state.crowded > 0 and not rivals
     close = any(distance(rival.pose, *look.pose[:2]) < _CLOSE for rival in rivals)
     # A box that splits in two held a look-alike as well, and either half may be the target.
-    if state.split or (close and not state.rivals and look.pose.size < _SPLIT * state.pose.size):
-        state.split = state.split + 1 if rivals or state.split >= _SPLIT_FRAMES else 0
+    rivalled = close and not state.rivals and any(rival.score > _RIVALLING * look.score for rival in rivals)
+    halved = rivalled and look.pose.size < _SPLIT * state.pose.size
+    state.split = _SPLIT_FRAMES if halved else max(state.split - 1, 0)
     state.crowded = _MERGED_FRAMES if close else max(state.crowded - 1, 0)
     # Only an object seen beside a convincing target is known to be another one.
     state.rivals = [

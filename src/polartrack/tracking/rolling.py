@@ -1,16 +1,15 @@
 """The camera's roll, which turns a target that may show no turn of its own: a blob, or a changing body."""
 
 import math
-from functools import cache
 
 import cv2
 import numpy as np
 
 from polartrack.tracking.frames import Picture
+from polartrack.tracking.scenery import flow, small_scene
 from polartrack.tracking.state import RollState
 
-_AREA, _GRID = 6000, 6
-_LEAST_POINTS, _MOST_MISFIT = 10, 0.7
+_MOST_MISFIT = 0.7
 _FITS, _LEAST_SPREAD = 5, 0.05
 _UNSEEN_KEPT = 0.98
 _ROLLING = 0.7
@@ -21,14 +20,14 @@ _REST = 8
 
 def start_rolling(picture: Picture) -> RollState:
     """The first check comes on the next frame."""
-    return RollState(_scene(picture))
+    return RollState(small_scene(picture))
 
 
 def measure(state: RollState, picture: Picture, frame: int) -> float:
     """The degrees by which the scene has rolled since the last frame, or 0 where that is slow or unknown."""
     if frame < state.frame:
         return 0.0
-    last, scene = state.scene, _scene(picture)
+    last, scene = state.scene, small_scene(picture)
     if frame != state.frame + 1:
         state.scene, state.frame = scene, frame
         return state.rate
@@ -36,11 +35,6 @@ def measure(state: RollState, picture: Picture, frame: int) -> float:
     state.rate = turn if abs(turn) >= _ROLLING else 0.0
     state.scene, state.frame = scene, frame if state.rate else frame + _REST
     return state.rate
-
-
-def _scene(picture: Picture) -> np.ndarray:
-    scale = math.sqrt(picture.format.width * picture.format.height / _AREA)
-    return cv2.cvtColor(picture.thumbnail(scale), cv2.COLOR_RGB2GRAY)
 
 
 def _turn(last: np.ndarray, scene: np.ndarray, expected: float, level: float) -> float:
@@ -51,13 +45,11 @@ def _turn(last: np.ndarray, scene: np.ndarray, expected: float, level: float) ->
     height, width = scene.shape
     turning = cv2.getRotationMatrix2D((width / 2, height / 2), -expected, 1)
     last = cv2.warpAffine(last, turning, (width, height), borderMode=cv2.BORDER_REPLICATE)
-    ends = _grid(height, width)
-    starts, found, _ = cv2.calcOpticalFlowPyrLK(scene, last, ends, ends.copy(), winSize=(11, 11), maxLevel=2)
-    kept = found.ravel() > 0
-    if kept.sum() < _LEAST_POINTS:
+    if not (points := flow(last, scene)):
         return _UNSEEN_KEPT * expected
+    starts, ends = points
     levelling = np.exp(-1j * math.radians(level + expected)) * np.array([1, 1j])
-    places, falls = starts[kept] @ levelling, ((ends - starts)[kept] @ levelling).imag
+    places, falls = starts @ levelling, ((ends - starts) @ levelling).imag
     terms = np.stack([places.real, places.imag, np.ones(len(places))], 1)
     misfits = falls - _median(falls)
     for _ in range(_FITS):
@@ -71,9 +63,3 @@ def _turn(last: np.ndarray, scene: np.ndarray, expected: float, level: float) ->
 def _median(values: np.ndarray) -> float:
     """NumPy's own takes ten times as long on so few."""
     return float(np.sort(values)[len(values) // 2])
-
-
-@cache
-def _grid(height: int, width: int) -> np.ndarray:
-    steps = np.linspace(0.15, 0.85, _GRID, dtype=np.float32)
-    return np.stack(np.meshgrid(steps * width, steps * height), -1).reshape(-1, 2)

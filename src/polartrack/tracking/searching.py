@@ -9,7 +9,8 @@ import numpy as np
 from polartrack.geometry import Pose
 from polartrack.tracking.colours import colour_map, contrast_map, core
 from polartrack.tracking.frames import Picture
-from polartrack.tracking.state import SearchState
+from polartrack.tracking.scenery import camera_move, small_scene
+from polartrack.tracking.state import SearchState, State
 
 _THUMBNAIL_TARGET = 8
 """The target's size in the coarse picture, unless that would exceed `_THUMBNAIL_AREA`."""
@@ -19,6 +20,9 @@ _SCENE_EVERY = 10
 _PLACES_PER_PASS = 4
 _FARTHEST_COSTS = 1.0
 _COLOUR_WEIGHT, _CONTRAST_WEIGHT = 2, 1.2
+BEST_MATCH = 1 + _COLOUR_WEIGHT + _CONTRAST_WEIGHT
+_GROUND_BONUS, _GROUND_REACH = 2, 0.25
+"""Every other place gains so much by lying where the target went, and less over this share of its range."""
 _TRIED_KEPT = 96
 """A small target in a large frame is often not among the best few dozen places."""
 _CHANGED = 0.2
@@ -44,17 +48,39 @@ def refreshed(state: SearchState, picture: Picture, pose: Pose) -> SearchState:
     return SearchState(state.scene, state.scale, state.seen_at, state.cores, state.age + 1)
 
 
+def follow_camera(target: State, picture: Picture) -> None:
+    """While the target is sought, carry the search's places along with the scene."""
+    state, before = target.search, target.search.backdrop
+    if not (target.missed or target.probation):
+        state.backdrop, state.ground, state.drift = None, None, (0.0, 0.0)
+        return
+    state.backdrop, was = small_scene(picture), state.ground
+    if before is None or was is None:
+        state.ground = target.pose[:2]
+        return
+    (a, b, left), (c, d, top) = camera_move(before, state.backdrop, picture).tolist()
+
+    def carried(x: float, y: float) -> tuple[float, float]:
+        return a * x + b * y + left, c * x + d * y + top
+
+    state.ground = carried(*was)
+    state.drift = state.ground[0] - was[0], state.ground[1] - was[1]
+    state.queue, state.tried = (
+        [(*carried(x, y), match) for x, y, match in places] for places in (state.queue, state.tried)
+    )
+
+
 def is_cut(last: np.ndarray, picture: Picture) -> bool:
     """Whether a frame shows another scene than an earlier glimpse did."""
     return cv2.matchTemplate(picture.glimpse, last, cv2.TM_CCOEFF_NORMED).item() < _SAME_SCENE
 
 
 def next_place(
-    state: SearchState, picture: Picture, reach: float, last: Pose, farthest: float
+    state: SearchState, picture: Picture, reach: float, last: list[tuple[float, float]], farthest: float
 ) -> tuple[float, float]:
     """The best place not yet tried. A crop there covers `reach` frame pixels each way.
 
-    The target is at most `farthest` pixels from where it was `last`, and likelier to be near.
+    The target is at most `farthest` pixels from one of its `last` places, and likelier to be near.
     """
     if not state.queue:
         scene, (_, _, w, h) = picture.thumbnail(state.scale), state.seen_at.box()
@@ -63,16 +89,17 @@ def next_place(
         contrasts = contrast_map(state.scene, small, scene)
         matches = _matches(state, scene, 1.3) + _COLOUR_WEIGHT * colours + _CONTRAST_WEIGHT * contrasts
         rows, columns = (state.scale * np.arange(count, dtype=np.float32) for count in matches.shape)
-        away = np.sqrt((rows[:, None] - last.cy) ** 2 + (columns - last.cx) ** 2)
-        ranks = matches - _FARTHEST_COSTS / farthest * away
+        away = np.array([np.sqrt((rows[:, None] - y) ** 2 + (columns - x) ** 2) for x, y in last])
+        ranks = matches - _FARTHEST_COSTS / farthest * away.min(0)
+        bonus = _GROUND_BONUS * np.exp(away[-1] / (-_GROUND_REACH * farthest)) if state.ground else 0
         untried = ranks.copy()
         for x, y, match in state.tried:
             area = _around(state, (x, y), reach)
             untried[area][matches[area] < match + _CHANGED] = -np.inf
-        for _ in range(_PLACES_PER_PASS):
+        for turn in range(_PLACES_PER_PASS):
             if untried.max() == -np.inf:  # everything has been tried: start again
                 state.tried, untried = [], ranks.copy()
-            row, column = divmod(int(untried.argmax()), matches.shape[1])
+            row, column = divmod(int((untried if turn % 2 else untried + bonus).argmax()), matches.shape[1])
             place = (column + 0.5) * state.scale, (row + 0.5) * state.scale
             area = _around(state, place, reach)
             state.queue.append((*place, float(matches[area].max())))
@@ -104,6 +131,8 @@ def _matches(state: SearchState, scene: np.ndarray, span: float) -> np.ndarray:
 def _around(state: SearchState, place: tuple[float, ...], reach: float) -> tuple[slice, slice]:
     """The coarse picture's rows and columns within `reach` frame pixels of a place."""
     left, top, right, bottom = (
-        max(0, round((value + side * reach) / state.scale)) for side in (-1, 1) for value in place
+        max(0, round((value + side * reach) / state.scale) + (side > 0))
+        for side in (-1, 1)
+        for value in place
     )
-    return slice(top, bottom + 1), slice(left, right + 1)
+    return slice(top, bottom), slice(left, right)

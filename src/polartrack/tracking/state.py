@@ -111,14 +111,15 @@ class TemplateState:
 class AlignState:
     """The first frame's view of the box, and its blend with later ones, which is what is matched.
 
-    `offset` turns the tracker's pose into the reported one: shifts across and down, in widths and heights,
-    and the logs of factors of width and height.
+    `likeness` takes a view to its cosine with the first, and `solver` to its offset from the blend.
+    `excess` is the log of how much more area the target last had than the tracker's box.
     """
 
     first: Array
+    likeness: Array
     reference: Array
     solver: Array
-    offset: list[float] = field(default_factory=lambda: [0.0] * 4)
+    excess: float = 0.0
     waited: int = 0
 
 
@@ -138,6 +139,8 @@ class SearchState:
     Attributes:
         scene: the whole frame, at `scale` frame pixels a pixel.
         cores: the pixels in the middle of the target, on the first frame and in `scene`.
+        ground: while it is sought, where the camera's moves have taken the place at which the target went.
+        drift: how far that was on the last frame, and `backdrop` that frame, small and grey.
         queue: the next places, and `tried` the last ones, each as x, y and its coarse match.
     """
 
@@ -146,6 +149,9 @@ class SearchState:
     seen_at: Pose
     cores: list[Array]
     age: int = 0
+    drift: tuple[float, float] = (0.0, 0.0)
+    backdrop: Array | None = None
+    ground: tuple[float, float] | None = None
     queue: list[tuple[float, float, float]] = field(default_factory=list)
     tried: list[tuple[float, float, float]] = field(default_factory=list)
 
@@ -157,6 +163,7 @@ class State:
     Attributes:
         glimpse: a recent frame, much reduced, to tell a cut by.
         silhouette: the shape of the head's mask on the first frame.
+        offset: from `pose` to the one that is reported, as `polartrack.tracking.aligning` holds offsets.
         rivals: where look-alikes were on the last frame.
         usual: the running mean of the score, and `proven` that of the sure frames alone.
         doubt: how far recent scores have fallen short, added up.
@@ -164,8 +171,8 @@ class State:
         crowded: frames for which a look-alike that came close may still be touching the target.
         cut: whether the scene changed as the target went.
         suspect: whether the box has gone over to an object that may be a look-alike.
-        split: frames since the box split into two objects, of which either may be the target.
-        probation: frames for which a weak find is still held against other places.
+        split: frames for which the box stays uncertain, having split into two objects that both fit.
+        probation: frames for which a find is still held against other places, and nothing is learned from it.
         sure_at: the last frame of status `tracking`.
     """
 
@@ -174,7 +181,7 @@ class State:
     first: Pose
     pose: Pose
     template: TemplateState
-    align: AlignState
+    align: AlignState | None
     online: FilterState
     turn: TurnState
     roll: RollState
@@ -182,8 +189,10 @@ class State:
     glimpse: Array
     silhouette: Silhouette | None = None
     coast: CoastState | None = None
+    offset: list[float] = field(default_factory=lambda: [0.0] * 4)
     velocity: tuple[float, float] = (0.0, 0.0)
     rivals: list[tuple[float, float]] = field(default_factory=list)
+    growth: float = 0.0
     usual: float = 0.7
     proven: float = 0.7
     doubt: float = 0.0
@@ -210,6 +219,11 @@ class State:
     def agile(self) -> bool:
         """Whether the target leans or is thin, so that it may turn at any moment, and a turn matters."""
         return self.leans or is_thin(self.pose)
+
+    @property
+    def whereabouts(self) -> list[tuple[float, float]]:
+        """Where the target was last: in the frame, and in the scene if that is being followed."""
+        return [self.pose[:2], *filter(None, [self.search.ground])]
 
     @property
     def leans(self) -> bool:

@@ -14,6 +14,7 @@ from polartrack.tracking import aligning, coasting, following, online, rolling, 
 from polartrack.tracking.finding import Finder
 from polartrack.tracking.frames import Picture, as_pixels, frame_format
 from polartrack.tracking.locating import calibrate
+from polartrack.tracking.reporting import reported_pose
 from polartrack.tracking.sight import see, window_round
 from polartrack.tracking.state import State, load_state, save_state
 
@@ -59,7 +60,9 @@ class Tracker:
             first=pose,
             pose=pose,
             template=templates.start_template(model, sight, pose),
-            align=aligning.start_aligning(model, picture, sight, pose),
+            align=aligning.start_aligning(model, picture, sight, pose)
+            if self.method == Method.FUSED
+            else None,
             online=online.start_filter(model, picture, sight, pose),
             turn=turning.start_turning(model, sight, pose),
             roll=rolling.start_rolling(picture),
@@ -106,7 +109,7 @@ class Tracker:
 
     def _result(self, score: float, status: Status, details: Details | None = None) -> Result:
         state = self._started()
-        pose = aligning.moved(state.pose, state.align.offset)
+        pose = reported_pose(state)
         return Result(pose.box(), pose.polygon(), pose.angle - state.first.angle, score, status, details)
 
     def _started(self) -> State:
