@@ -11,7 +11,9 @@ from polartrack.tracking.frames import Picture
 from polartrack.tracking.sight import window_round
 from polartrack.tracking.state import State, is_thin
 
-_VELOCITY_RATE = 0.5
+_VELOCITY_RATE, _GROWTH_RATE = 0.5, 0.25
+_GROWTH_NOISE, _FASTEST_GROWTH = 0.015, 0.1
+"""The head's box clings to the crop's scale, so the crop keeps pace with growth beyond the noise."""
 _CONTESTED = 0.9
 """A look-alike with this share of the target's score makes it uncertain."""
 _LEARN_ABOVE = 0.3
@@ -31,7 +33,10 @@ def expected_pose(state: State, momentum: float) -> Pose:
     """Where the next crop goes."""
     cx, cy, w, h, angle = state.pose
     vx, vy = state.velocity
-    return Pose(cx + momentum * vx, cy + momentum * vy, w, h, angle + state.turn.spin + state.roll.rate)
+    zoom = math.exp(math.copysign(max(abs(state.growth) - _GROWTH_NOISE, 0), state.growth))
+    return Pose(
+        cx + momentum * vx, cy + momentum * vy, zoom * w, zoom * h, angle + state.turn.spin + state.roll.rate
+    )
 
 
 def move(state: State, pose: Pose) -> None:
@@ -42,12 +47,15 @@ def move(state: State, pose: Pose) -> None:
     state.pose = Pose(cx, cy, min(max(pose.w, 1.0), longest), min(max(pose.h, 1.0), longest), pose.angle)
     vx, vy = state.velocity
     step = vx + _VELOCITY_RATE * (cx - last.cx - vx), vy + _VELOCITY_RATE * (cy - last.cy - vy)
+    change = min(max(math.log(state.pose.size / last.size), -_FASTEST_GROWTH), _FASTEST_GROWTH)
+    state.growth = 0.0 if state.missed else state.growth + _GROWTH_RATE * (change - state.growth)
     state.velocity = state.search.drift if state.missed else step
 
 
 def miss(state: State) -> None:
     """Count a frame without the target. Nothing is learned, and its pose stays."""
     state.missed += 1
+    state.growth = 0.0
     state.turn.spin *= _SPIN_KEPT
     state.roll.rate *= _SPIN_KEPT
 

@@ -165,6 +165,7 @@ class State:
         silhouette: the shape of the head's mask on the first frame.
         offset: from `pose` to the one that is reported, as `polartrack.tracking.aligning` holds offsets.
         rivals: where look-alikes were on the last frame.
+        growth: the running mean of the log of the size's change a frame.
         usual: the running mean of the score, and `proven` that of the sure frames alone.
         doubt: how far recent scores have fallen short, added up.
         missed: frames since the target was last seen.
@@ -192,6 +193,7 @@ class State:
     offset: list[float] = field(default_factory=lambda: [0.0] * 4)
     velocity: tuple[float, float] = (0.0, 0.0)
     rivals: list[tuple[float, float]] = field(default_factory=list)
+    growth: float = 0.0
     growth: float = 0.0
     usual: float = 0.7
     proven: float = 0.7
