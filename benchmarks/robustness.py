@@ -1,8 +1,8 @@
-"""Rotation, loss and recovery on real footage that is turned, cut and shifted.
+"""Rotation, loss and recovery on real footage that is turned, cut, shifted and panned.
 
-python benchmarks/robustness.py FOLDER... [--model M] [--method M] [--only turn|upright|cut|status] [--rate 5]
+python benchmarks/robustness.py FOLDER... [--model M] [--method M] [--only PART] [--rate 5]
 
-Each folder holds annotated clips. Those with upright boxes are turned and cut; all count for `status`.
+Each folder holds annotated clips. Those with upright boxes are turned, cut and panned.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from polartrack.video import open_video
 
 ZOOM, TURNED_FRAMES = 1.3, 80
 BEFORE, CUT, GRACE, AFTER = 25, 30, 5, 15
+PANNED_FRAMES, VIEW, PAN_STAGES = 80, 0.6, (12, 24, 40, 50)
 UPRIGHT = "Basketball BlurBody Bolt* Couple Human* Jogging* Subway Woman person* Car* BlurCar* Suv truck*"
 """Clips of people who walk or run, and of cars that keep their course."""
 
@@ -72,6 +73,31 @@ def loss_and_recovery(tracker, box, before, elsewhere, after, boxes):
     return np.mean(lost[GRACE:]), any(found)
 
 
+def panned(clip):
+    """The frames and boxes of a view that follows the target, swings off it and returns, framed anew."""
+    frames = first_frames(clip, PANNED_FRAMES)
+    boxes, extent = clip.regions[: len(frames)].copy(), np.array(frames[0].shape[1::-1])
+    view = (VIEW * extent).astype(int)
+    if len(frames) < PANNED_FRAMES or not (boxes[:, 2:] < view / 3).all():
+        return None
+    centres = cv2.GaussianBlur(boxes[:, :2] + boxes[:, 2:] / 2, (1, 15), 5, borderType=cv2.BORDER_REPLICATE)
+    inward, gone = np.sign(extent / 2 - centres[30]), view[0] / 2 + 2 * boxes[30, 2]
+    stages = inward * [(0, 0), (gone, 0), (gone, view[1] / 3), (view[0] / 5, view[1] / 3)]
+    swing = np.transpose([np.interp(range(len(frames)), PAN_STAGES, axis) for axis in stages.T])
+    corners = (centres + swing - view / 2).round()
+    boxes[:, :2] -= corners
+    middles = (corners + (view - 1) / 2).tolist()
+    return list(map(cv2.getRectSubPix, frames, repeat(view.tolist()), middles)), boxes
+
+
+def return_and_mistakes(tracker, frames, boxes):
+    """The shares of frames on target after the camera's return, and of all that are `tracking` off it."""
+    results = [tracker.init(frames[0], boxes[0]), *map(tracker.update, frames[1:])]
+    overlaps = exact_overlap(np.array([result.box for result in results]), boxes)
+    sure = np.array([result.status == "tracking" for result in results])
+    return np.mean(overlaps[PAN_STAGES[-1] :] > 0.3), np.mean(sure & (overlaps < 0.1))
+
+
 def whole_run(tracker, clip):
     with open_video(clip.frames, threads=1) as video:
         frames = (frame.image for frame in video.frames())
@@ -89,7 +115,7 @@ def main():
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--method", default="fused")
-    parser.add_argument("--only", choices=["turn", "upright", "cut", "status"])
+    parser.add_argument("--only", choices=["turn", "upright", "cut", "pan", "status"])
     parser.add_argument("--rate", type=float, default=5, help="degrees a frame, for `turn`")
     options = parser.parse_args()
     tracker = polartrack.Tracker(options.model, options.method)
@@ -130,6 +156,12 @@ def main():
                 found.append(again)
         print(f"lost during a cut: {np.mean(lost):.1%} of frames, on {len(clips)} clips")
         print(f"found within {AFTER} frames: {sum(found)} of {len(found)} clips ({np.mean(found):.0%})")
+    if options.only in (None, "pan"):
+        shares = [return_and_mistakes(tracker, *scene) for scene in map(panned, clips) if scene]
+        back, wrong = np.mean(shares, 0)
+        print(
+            f"panned away and back ({len(shares)}): {back:.0%} on target after, {wrong:.1%} tracking off it"
+        )
     if options.only in (None, "status"):
         statuses = np.concatenate([statuses_on_target(tracker, clip) for clip in every])
         shares = ", ".join(f"{np.mean(statuses == status):.1%} {status}" for status in ("lost", "uncertain"))

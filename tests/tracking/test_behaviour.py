@@ -85,6 +85,38 @@ def test_b6_a_target_that_slides_out_is_lost(begin, step):
     assert np.isfinite([result.box for result in results]).all()
 
 
+def test_a_twin_beside_a_target_that_slides_out_is_not_called_the_target(begin, model):
+    tracker = begin(model=model)
+    for step in range(1, 21):
+        result = tracker.update(
+            shot(moved(70 - 12 * min(step, 15)) if step > 10 else moved(999), pose := moved(-12 * step))
+        )
+        assert result.status != "tracking" or result.box.x < max(pose.cx, 0)
+
+
+def test_a_small_target_is_found_as_soon_as_the_camera_pans_back_to_it(begin):
+    scene, target = texture(1700, 1000, 8, 5), START._replace(cx=700, cy=420, w=16, h=20)
+    scene = shot(target, background=scene)
+    corners = np.transpose(
+        [
+            np.interp(range(70), (0, 10, 30, 50, 60), axis)
+            for axis in ((0, 0, 0, 400, 400), (250, 250, 480, 480, 200))
+        ]
+    )
+    first, *frames = (scene[y : y + 520, x : x + 1280] for x, y in corners.astype(int))
+    results = list(map(begin(first, target._replace(cy=170).box()).update, frames))
+    assert results[40].status == "lost"
+    for result, (x, y) in zip(results[53:], corners[54:], strict=True):
+        assert is_on(result, target._replace(cx=target.cx - x, cy=target.cy - y))
+
+
+def test_the_box_keeps_up_with_a_target_that_nears_fast(begin, model):
+    tracker = begin(shot(moved(100, zoom=0.5)), moved(100, zoom=0.5).box(), model)
+    for step in range(1, 21):
+        result = tracker.update(shot(pose := moved(100, zoom=0.5 * 1.12**step)))
+    assert result.box[2:] == pytest.approx(pose[2:4], rel=0.1)
+
+
 def test_f1_after_black_frames_the_target_is_found_at_its_size(begin):
     tracker = begin()
     dark = {(result.status, result.box) for result in map(tracker.update, [0 * BACKGROUND] * 300)}

@@ -1,10 +1,12 @@
 import cv2
 import numpy as np
+import pytest
 
 from polartrack.geometry import Pose
 from polartrack.tracking import searching
 from polartrack.tracking.colours import contrast_map
 from polartrack.tracking.frames import Picture, frame_format
+from polartrack.tracking.scenery import camera_move, small_scene
 from polartrack.video.synthetic import texture
 
 
@@ -12,7 +14,16 @@ def test_the_search_of_a_large_still_frame_does_not_circle_among_its_best_places
     frame, pose = texture(1280, 720, 1), Pose(200, 200, 16, 20)
     picture = Picture(frame, frame_format(frame, pose))
     state = searching.start_search(picture, pose)
-    assert len({searching.next_place(state, picture, 25, pose, np.inf) for _ in range(90)}) == 90
+    assert len({searching.next_place(state, picture, 25, [pose[:2]], np.inf) for _ in range(90)}) == 90
+
+
+@pytest.mark.parametrize(("seed", "expected"), [(1, (270, 190)), (2, (300, 170))], ids=["pan", "cut"])
+def test_the_camera_s_move_carries_a_place_along_unless_the_scene_is_another(seed, expected):
+    frames = texture(700, 400, 1, 40)[20:380, :640], texture(700, 400, seed, 40)[:360, 30:670]
+    last, now = (Picture(frame, frame_format(frame, Pose(9, 9, 9, 9))) for frame in frames)
+    assert camera_move(small_scene(last), small_scene(now), now) @ (300, 170, 1) == pytest.approx(
+        expected, abs=2
+    )
 
 
 def test_contrast_prefers_a_turned_target_to_a_large_patch_of_its_colour_and_to_a_bright_spot():

@@ -39,7 +39,7 @@ def contrast_map(seen: np.ndarray, pose: Pose, scene: np.ndarray) -> np.ndarray:
 
     It needs no detail, and so serves a target of a few pixels that has turned.
     """
-    side = 3 * (int(_CORE * pose.size) | 1)
+    side = 3 * _core_side(pose.size)
     patch = cv2.getRectSubPix(seen, (side, side), (pose.cx - 0.5, pose.cy - 0.5))
     own, others = (
         cv2.subtract(*_box_means(image, pose.size, pose.size), dtype=cv2.CV_32F) for image in (patch, scene)
@@ -50,8 +50,12 @@ def contrast_map(seen: np.ndarray, pose: Pose, scene: np.ndarray) -> np.ndarray:
 
 def _box_means(image: np.ndarray, w: float, h: float) -> tuple[np.ndarray, np.ndarray]:
     """The mean of the core of a box round each pixel, and of three times that."""
-    across, down = int(_CORE * w) | 1, int(_CORE * h) | 1
+    across, down = _core_side(w), _core_side(h)
     return cv2.blur(image, (across, down)), cv2.blur(image, (3 * across, 3 * down))
+
+
+def _core_side(side: float) -> int:
+    return int(_CORE * side) | 1
 
 
 def _shares(image: np.ndarray, bins: int) -> np.ndarray:

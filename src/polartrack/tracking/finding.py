@@ -113,7 +113,7 @@ class Finder:
             state.suspect = True
         if look.score >= self._needed(look):
             if state.missed >= _HIDDEN_FRAMES:
-                state.probation = _PROBATION
+                state.late, state.probation = True, _PROBATION
             return look, True
         if state.missed and not (gone or leaving) and (far := self._search())[1]:
             return far
@@ -195,7 +195,9 @@ class Finder:
             back = distance(home, *look.pose[:2]) < APART < distance(state.pose, *look.pose[:2])
             if back and look.score >= max(self.config.found_above, followed.score - _BETTER):
                 return self._accept(look)
-        state.probation = max(state.probation - 1, 0)
+        cleared = is_convincing(state, followed.score) and not state.late
+        state.probation = 0 if cleared else max(state.probation - 1, 0)
+        state.late &= state.probation > 0
         if state.probation or state.doubt > _MOST_DOUBT / 4:
             if state.probation:
                 state.search.tried.append((*followed.pose[:2], searching.BEST_MATCH))
@@ -239,7 +241,7 @@ class Finder:
         away = distance(state.search.seen_at, *look.pose[:2]) > APART
         known = any(distance(look.pose, *rival) < APART for rival in state.rivals)
         state.suspect = away and (known or searching.had_twin(state.search, self.picture, look.pose))
-        prompt = state.missed < _HIDDEN_FRAMES and not state.probation
-        state.probation = 0 if prompt and is_convincing(state, look.score) else _PROBATION
+        state.late |= state.missed >= _HIDDEN_FRAMES
+        state.probation = 0 if is_convincing(state, look.score) and not state.late else _PROBATION
         state.pose, state.velocity, state.doubt, state.split = look.pose, (0.0, 0.0), 0.0, 0
         return look

@@ -33,7 +33,11 @@ def expected_pose(state: State, momentum: float) -> Pose:
     """Where the next crop goes."""
     cx, cy, w, h, angle = state.pose
     vx, vy = state.velocity
-    zoom = math.exp(math.copysign(max(abs(state.growth) - _GROWTH_NOISE, 0), state.growth))
+    confirmed = (
+        state.align and state.align.excess * state.growth > 0
+    )  # or the box would feed its own swelling
+    lead = max(abs(state.growth) - _GROWTH_NOISE, 0) if confirmed else 0
+    zoom = math.exp(math.copysign(lead, state.growth))
     return Pose(
         cx + momentum * vx, cy + momentum * vy, zoom * w, zoom * h, angle + state.turn.spin + state.roll.rate
     )

@@ -26,6 +26,8 @@ _HABIT_SHARE, _HABIT_NOISE = 0.8, 0.08
 """Up to this size, the user's habit on the first frame is mostly the head's error on that one view."""
 _LAG_SHARE = 0.7
 """The crop's size is smoothed, and so lags behind the head's."""
+_TREND_SHARE, _MOST_TREND = 0.5, 0.008
+"""With faster growth, the tracker's own pose keeps pace."""
 
 
 def reported_pose(state: State) -> Pose:
@@ -44,6 +46,13 @@ def correct(model: Model, state: State, picture: Picture, look: Look) -> None:
     if likeness < _UNCHANGED:
         offset -= min((_UNCHANGED - likeness) / (_UNCHANGED - _CHANGED), 1) * _leanings(state, look.pose)
     state.offset = (state.offset + _RATES * (offset - state.offset)).tolist()
+
+
+def carry_on(state: State) -> None:
+    """Coasting measures no size, so the reported one goes on changing as it did."""
+    if state.align:
+        step = min(max(_TREND_SHARE * state.growth, -_MOST_TREND), _MOST_TREND)
+        state.offset[2:] = [side + step for side in state.offset[2:]]
 
 
 def _leanings(state: State, found: Pose) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polartrack.geometry import Pose
+from polartrack.geometry import Pose, short_way
 from polartrack.tracking.frames import Window
 
 _FLOOR, _CLEAR = 0.1, 0.5
@@ -64,7 +64,7 @@ def read(mask: np.ndarray, stride: float, window: Window, pose: Pose) -> Silhoue
 
 def turn(first: Silhouette, now: Silhouette) -> float:
     """The degrees that bring a thin target's box back onto its axis."""
-    off = (now.axis - first.axis + 90) % 180 - 90
+    off = short_way(2 * (now.axis - first.axis)) / 2
     return (
         _AXIS_GAIN
         * first.straightness

@@ -174,6 +174,7 @@ class State:
         suspect: whether the box has gone over to an object that may be a look-alike.
         split: frames for which the box stays uncertain, having split into two objects that both fit.
         probation: frames for which a find is still held against other places, and nothing is learned from it.
+        late: whether that find came after so long a gap that no score ends its probation early.
         sure_at: the last frame of status `tracking`.
     """
 
@@ -204,6 +205,7 @@ class State:
     suspect: bool = False
     split: int = 0
     probation: int = 0
+    late: bool = False
     sure_at: int = 0
     frame: int = 0
 

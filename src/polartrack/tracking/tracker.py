@@ -14,7 +14,7 @@ from polartrack.tracking import aligning, coasting, following, online, rolling, 
 from polartrack.tracking.finding import Finder
 from polartrack.tracking.frames import Picture, as_pixels, frame_format
 from polartrack.tracking.locating import calibrate
-from polartrack.tracking.reporting import reported_pose
+from polartrack.tracking.reporting import carry_on, reported_pose
 from polartrack.tracking.sight import see, window_round
 from polartrack.tracking.state import State, load_state, save_state
 
@@ -86,6 +86,7 @@ class Tracker:
             kept.frames += 1
             state.coast = kept if kept.frames < config.coast_frames else None
             following.move(state, pose)
+            carry_on(state)
             return self._result(kept.score, Status.TRACKING, self._details)
 
         look, found = Finder(self.model, state, picture).find(following.expected_pose(state, config.momentum))
