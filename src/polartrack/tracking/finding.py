@@ -100,8 +100,8 @@ class Finder:
         state.doubt = min(max(state.doubt + config.lost_below - look.score, 0), 1.5 * _MOST_DOUBT)
         if not state.missed and (better := self._better(look)):
             return better, True
-        leaving = not gone and _is_leaving(state)
-        other = leaving and distance(state.pose, *look.pose[:2]) > _ELSEWHERE
+        leaving = state.missed < _HIDDEN_FRAMES and _is_leaving(state)
+        other = leaving and distance(expected, *look.pose[:2]) > _ELSEWHERE
         if other or (look.score >= config.sure_above and self._is_twin(expected, look)):
             look = look._replace(choice=look.choice._replace(lookalike=True))
         if other and look.score < config.sure_above:

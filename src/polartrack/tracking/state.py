@@ -195,7 +195,6 @@ class State:
     velocity: tuple[float, float] = (0.0, 0.0)
     rivals: list[tuple[float, float]] = field(default_factory=list)
     growth: float = 0.0
-    growth: float = 0.0
     usual: float = 0.7
     proven: float = 0.7
     doubt: float = 0.0
