@@ -1,4 +1,4 @@
-"""The last word on the box. It never moves the next crop, so its errors cannot feed on themselves.
+"""The last word on the box. The next crop does not follow it, or its errors would feed on themselves.
 
 The head draws a box afresh on each frame, and creeps from a marked part to the whole object. The alignment
 undoes that while the target looks as it was marked. After that, the head's known leanings are taken off.
