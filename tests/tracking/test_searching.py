@@ -8,6 +8,7 @@ from polartrack.tracking.colours import contrast_map
 from polartrack.tracking.frames import Picture, frame_format
 from polartrack.tracking.scenery import camera_move, small_scene
 from polartrack.video.synthetic import texture
+from tests.tracking.scenes import BACKGROUND, is_on, moved, shot
 
 
 def test_the_search_of_a_large_still_frame_does_not_circle_among_its_best_places():
@@ -24,6 +25,14 @@ def test_the_camera_s_move_carries_a_place_along_unless_the_scene_is_another(see
     assert camera_move(small_scene(last), small_scene(now), now) @ (300, 170, 1) == pytest.approx(
         expected, abs=2
     )
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_camera_that_nears_without_end_does_not_spoil_the_search(begin, monkeypatch):
+    monkeypatch.setattr(searching, "camera_move", lambda *_: 1e9 * np.eye(2, 3))
+    tracker = begin()
+    assert [tracker.update(BACKGROUND).status for _ in range(40)][-1] == "lost"
+    assert is_on([tracker.update(shot(moved(150))) for _ in range(10)][-1], moved(150))
 
 
 def test_contrast_prefers_a_turned_target_to_a_large_patch_of_its_colour_and_to_a_bright_spot():

@@ -11,6 +11,7 @@ from polartrack.tracking.choosing import APART, Choice, choose, distance
 from polartrack.tracking.colours import core, likeness
 from polartrack.tracking.frames import Picture
 from polartrack.tracking.locating import Findings, locate
+from polartrack.tracking.moving import is_leaving
 from polartrack.tracking.sight import see, window_round
 from polartrack.tracking.state import State
 
@@ -31,8 +32,8 @@ _HIDDEN_FRAMES = 8
 _CONVINCING = 0.8
 _PROBATION, _BETTER = 30, 0.05
 """A weak or late find is held against other places for so many frames, and one better by so much wins."""
-_OUTSIDE, _ELSEWHERE = 0.1, 0.5
-"""A target is leaving once this share of it is out of the frame. A find this far off is another object."""
+_ELSEWHERE = 0.5
+"""A find this far from a target that is leaving the frame is another object."""
 _SEARCH_REACH, _PROMISING = 0.3, 0.28
 """A place of the search is given up as soon as TDD, or then the head, scores it under `_PROMISING`."""
 _HOME_EVERY = 4
@@ -69,16 +70,6 @@ def is_convincing(state: State, score: float) -> bool:
     return score >= _CONVINCING * state.proven
 
 
-def _is_leaving(state: State) -> bool:
-    """Whether the target is on its way over an edge of the frame."""
-    x, y, w, h = state.pose.box()
-    axes = zip((x, y), (w, h), state.velocity, (state.format.width, state.format.height), strict=True)
-    return any(
-        speed and (start + speed + side - extent if speed > 0 else -start - speed) > _OUTSIDE * side
-        for start, side, speed, extent in axes
-    )
-
-
 class Finder:
     """Finds one target on one frame, in a bounded number of the network's passes."""
 
@@ -100,7 +91,7 @@ class Finder:
         state.doubt = min(max(state.doubt + config.lost_below - look.score, 0), 1.5 * _MOST_DOUBT)
         if not state.missed and (better := self._better(look)):
             return better, True
-        leaving = state.missed < _HIDDEN_FRAMES and _is_leaving(state)
+        leaving = state.missed < _HIDDEN_FRAMES and is_leaving(state)
         other = leaving and distance(expected, *look.pose[:2]) > _ELSEWHERE
         if other or (look.score >= config.sure_above and self._is_twin(expected, look)):
             look = look._replace(choice=look.choice._replace(lookalike=True))

@@ -1,4 +1,4 @@
-"""What a frame that shows the target changes: its pose and motion, and all that is learned."""
+"""What a frame that shows the target changes: its pose, and all that is learned."""
 
 import math
 
@@ -8,16 +8,13 @@ from polartrack.tracking import coasting, online, reporting, searching, silhouet
 from polartrack.tracking.choosing import APART, distance
 from polartrack.tracking.finding import SCORE_MEMORY, Look, is_convincing
 from polartrack.tracking.frames import Picture
+from polartrack.tracking.moving import move
 from polartrack.tracking.sight import window_round
 from polartrack.tracking.state import State, is_thin
 
-_VELOCITY_RATE, _GROWTH_RATE = 0.5, 0.25
-_GROWTH_NOISE, _FASTEST_GROWTH = 0.015, 0.1
-"""The head's box clings to the crop's scale, so the crop keeps pace with growth beyond the noise."""
 _CONTESTED = 0.9
 """A look-alike with this share of the target's score makes it uncertain."""
 _LEARN_ABOVE = 0.3
-_SPIN_KEPT = 0.8
 _DROPPED = 0.9
 """A score under this share of the usual one may come from a turn."""
 _HIDDEN = 0.7
@@ -27,41 +24,6 @@ _RESIZING = 0.08
 _SPLIT, _RIVALLING, _SPLIT_FRAMES = 0.88, 0.8, 100
 """A box that shrinks so beside an object with this share of its score has split, and is uncertain so long."""
 _CLOSE, _MERGED_FRAMES, _MERGED_RATE = 1.2, 10, 0.1
-
-
-def expected_pose(state: State, momentum: float) -> Pose:
-    """Where the next crop goes."""
-    cx, cy, w, h, angle = state.pose
-    vx, vy = state.velocity
-    confirmed = (
-        state.align and state.align.excess * state.growth > 0
-    )  # or the box would feed its own swelling
-    lead = max(abs(state.growth) - _GROWTH_NOISE, 0) if confirmed else 0
-    zoom = math.exp(math.copysign(lead, state.growth))
-    return Pose(
-        cx + momentum * vx, cy + momentum * vy, zoom * w, zoom * h, angle + state.turn.spin + state.roll.rate
-    )
-
-
-def move(state: State, pose: Pose) -> None:
-    """Take a new pose, kept within the frame's reach."""
-    width, height, last = state.format.width, state.format.height, state.pose
-    cx, cy = min(max(pose.cx, 0.0), width), min(max(pose.cy, 0.0), height)
-    longest = math.hypot(width, height)
-    state.pose = Pose(cx, cy, min(max(pose.w, 1.0), longest), min(max(pose.h, 1.0), longest), pose.angle)
-    vx, vy = state.velocity
-    step = vx + _VELOCITY_RATE * (cx - last.cx - vx), vy + _VELOCITY_RATE * (cy - last.cy - vy)
-    change = min(max(math.log(state.pose.size / last.size), -_FASTEST_GROWTH), _FASTEST_GROWTH)
-    state.growth = 0.0 if state.missed else state.growth + _GROWTH_RATE * (change - state.growth)
-    state.velocity = state.search.drift if state.missed else step
-
-
-def miss(state: State) -> None:
-    """Count a frame without the target. Nothing is learned, and its pose stays."""
-    state.missed += 1
-    state.growth = 0.0
-    state.turn.spin *= _SPIN_KEPT
-    state.roll.rate *= _SPIN_KEPT
 
 
 def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:

@@ -23,6 +23,8 @@ _COLOUR_WEIGHT, _CONTRAST_WEIGHT = 2, 1.2
 BEST_MATCH = 1 + _COLOUR_WEIGHT + _CONTRAST_WEIGHT
 _GROUND_BONUS, _GROUND_REACH = 2, 0.25
 """Every other place gains so much by lying where the target went, and less over this share of its range."""
+_HORIZON = 1e6
+"""Pixels. A camera that goes on moving forward would carry a place off without bound."""
 _TRIED_KEPT = 96
 """A small target in a large frame is often not among the best few dozen places."""
 _CHANGED = 0.2
@@ -61,7 +63,10 @@ def follow_camera(target: State, picture: Picture) -> None:
     (a, b, left), (c, d, top) = camera_move(before, state.backdrop, picture).tolist()
 
     def carried(x: float, y: float) -> tuple[float, float]:
-        return a * x + b * y + left, c * x + d * y + top
+        across, down = (
+            min(max(at, -_HORIZON), _HORIZON) for at in (a * x + b * y + left, c * x + d * y + top)
+        )
+        return across, down
 
     state.ground = carried(*was)
     state.drift = state.ground[0] - was[0], state.ground[1] - was[1]

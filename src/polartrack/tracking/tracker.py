@@ -14,6 +14,7 @@ from polartrack.tracking import aligning, coasting, following, online, rolling, 
 from polartrack.tracking.finding import Finder
 from polartrack.tracking.frames import Picture, as_pixels, frame_format
 from polartrack.tracking.locating import calibrate
+from polartrack.tracking.moving import expected_pose, miss, move
 from polartrack.tracking.reporting import carry_on, reported_pose
 from polartrack.tracking.sight import see, window_round
 from polartrack.tracking.state import State, load_state, save_state
@@ -81,20 +82,20 @@ class Tracker:
         state.turn.waited += 1
         kept, state.coast = state.coast, None
         # At full speed, so that a fast target leaves its background out of the short reach of coasting.
-        ahead = following.expected_pose(state, 1)
+        ahead = expected_pose(state, 1)
         if kept and (pose := coasting.coast(kept, picture, ahead, config.coast_above)):
             kept.frames += 1
             state.coast = kept if kept.frames < config.coast_frames else None
-            following.move(state, pose)
+            move(state, pose)
             carry_on(state)
             return self._result(kept.score, Status.TRACKING, self._details)
 
-        look, found = Finder(self.model, state, picture).find(following.expected_pose(state, config.momentum))
+        look, found = Finder(self.model, state, picture).find(expected_pose(state, config.momentum))
         if found:
             sure = following.follow(self.model, state, picture, look)
             status = Status.TRACKING if sure else Status.UNCERTAIN
         else:
-            following.miss(state)
+            miss(state)
             status = Status.UNCERTAIN if look.is_lookalike(config) else Status.LOST
         self._details = look.findings.details(look.choice.candidate) if self.details else None
         return self._result(look.score, status, self._details)
