@@ -6,7 +6,7 @@ from polartrack.geometry import Pose
 from polartrack.tracking import searching
 from polartrack.tracking.colours import contrast_map
 from polartrack.tracking.frames import Picture, frame_format
-from polartrack.tracking.scenery import camera_move, small_scene
+from polartrack.tracking.scenery import camera_move, small_scene, stir
 from polartrack.video.synthetic import texture
 from tests.tracking.scenes import BACKGROUND, is_on, moved, shot
 
@@ -25,6 +25,16 @@ def test_the_camera_s_move_carries_a_place_along_unless_the_scene_is_another(see
     assert camera_move(small_scene(last), small_scene(now), now) @ (300, 170, 1) == pytest.approx(
         expected, abs=2
     )
+
+
+def test_what_moves_by_itself_stands_out_from_a_pan():
+    ground = texture(540, 320, 1, 40)
+    frames = shot(moved(), background=ground)[:, :480], shot(moved(20), background=ground)[:, 30:510]
+    pictures = [Picture(frame, frame_format(frame, moved())) for frame in frames]
+    last, now = map(small_scene, pictures)
+    stirred = stir(last, now, camera_move(last, now, pictures[1]), pictures[1])
+    assert stirred[26:33, 21:27].mean() > 0.6
+    assert stirred[:, 40:].mean() < 0.25
 
 
 @pytest.mark.filterwarnings("error")

@@ -10,6 +10,8 @@ from polartrack.tracking.frames import Picture
 
 _AREA, _GRID = 6000, 6
 _LEAST_POINTS, _MOST_MISFIT = 10, 0.5
+_STIRRED, _GRAIN = 4, 2
+"""A change counts in full from so many times the mean one, plus so many grey levels."""
 
 
 def small_scene(picture: Picture) -> np.ndarray:
@@ -34,6 +36,19 @@ def camera_move(last: np.ndarray, scene: np.ndarray, picture: Picture) -> np.nda
         if agreeing.mean() > 0.5:
             return move
     return np.eye(2, 3)
+
+
+def stir(last: np.ndarray, scene: np.ndarray, move: np.ndarray, picture: Picture) -> np.ndarray:
+    """How far each pixel of `scene` has changed more than the camera's `move` explains, 0..1."""
+    moved = cv2.warpAffine(
+        last,
+        move / (1, 1, _scale(picture)),
+        scene.shape[::-1],
+        scene.copy(),
+        borderMode=cv2.BORDER_TRANSPARENT,
+    )
+    change = cv2.blur(cv2.absdiff(scene, moved).astype(np.float32), (3, 3))
+    return np.minimum(change / (_STIRRED * change.mean() + _GRAIN), 1)
 
 
 def _scale(picture: Picture) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from polartrack.geometry import Pose
 from polartrack.tracking.colours import colour_map, contrast_map, core
 from polartrack.tracking.frames import Picture
-from polartrack.tracking.scenery import camera_move, small_scene
+from polartrack.tracking.scenery import camera_move, small_scene, stir
 from polartrack.tracking.state import SearchState, State
 
 _THUMBNAIL_TARGET = 8
@@ -19,7 +19,7 @@ _SAME_SCENE = 0.45
 _SCENE_EVERY = 10
 _PLACES_PER_PASS = 4
 _FARTHEST_COSTS = 1.0
-_COLOUR_WEIGHT, _CONTRAST_WEIGHT = 2, 1.2
+_COLOUR_WEIGHT, _CONTRAST_WEIGHT, _STIR_WEIGHT = 2, 1.2, 1
 BEST_MATCH = 1 + _COLOUR_WEIGHT + _CONTRAST_WEIGHT
 _GROUND_BONUS, _GROUND_REACH = 2, 0.25
 """Every other place gains so much by lying where the target went, and less over this share of its range."""
@@ -54,13 +54,14 @@ def follow_camera(target: State, picture: Picture) -> None:
     """While the target is sought, carry the search's places along with the scene."""
     state, before = target.search, target.search.backdrop
     if not (target.missed or target.probation):
-        state.backdrop, state.ground, state.drift = None, None, (0.0, 0.0)
+        state.backdrop, state.stir, state.ground, state.drift = None, None, None, (0.0, 0.0)
         return
     state.backdrop, was = small_scene(picture), state.ground
     if before is None or was is None:
         state.ground = target.pose[:2]
         return
-    (a, b, left), (c, d, top) = camera_move(before, state.backdrop, picture).tolist()
+    (a, b, left), (c, d, top) = (move := camera_move(before, state.backdrop, picture)).tolist()
+    state.stir = stir(before, state.backdrop, move, picture)
 
     def carried(x: float, y: float) -> tuple[float, float]:
         across, down = (
@@ -96,6 +97,8 @@ def next_place(
         rows, columns = (state.scale * np.arange(count, dtype=np.float32) for count in matches.shape)
         away = np.array([np.sqrt((rows[:, None] - y) ** 2 + (columns - x) ** 2) for x, y in last])
         ranks = matches - _FARTHEST_COSTS / farthest * away.min(0)
+        if state.stir is not None:
+            ranks += _STIR_WEIGHT * cv2.resize(state.stir, matches.shape[::-1])
         bonus = _GROUND_BONUS * np.exp(away[-1] / (-_GROUND_REACH * farthest)) if state.ground else 0
         untried = ranks.copy()
         for x, y, match in state.tried:

@@ -141,6 +141,7 @@ class SearchState:
         cores: the pixels in the middle of the target, on the first frame and in `scene`.
         ground: while it is sought, where the camera's moves have taken the place at which the target went.
         drift: how far that was on the last frame, and `backdrop` that frame, small and grey.
+        stir: where something moved by itself in `backdrop`, 0..1.
         queue: the next places, and `tried` the last ones, each as x, y and its coarse match.
     """
 
@@ -151,6 +152,7 @@ class SearchState:
     age: int = 0
     drift: tuple[float, float] = (0.0, 0.0)
     backdrop: Array | None = None
+    stir: Array | None = None
     ground: tuple[float, float] | None = None
     queue: list[tuple[float, float, float]] = field(default_factory=list)
     tried: list[tuple[float, float, float]] = field(default_factory=list)
