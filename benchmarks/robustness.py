@@ -158,10 +158,9 @@ def main():
         print(f"found within {AFTER} frames: {sum(found)} of {len(found)} clips ({np.mean(found):.0%})")
     if options.only in (None, "pan"):
         shares = [return_and_mistakes(tracker, *scene) for scene in map(panned, clips) if scene]
-        back, wrong = np.mean(shares, 0)
-        print(
-            f"panned away and back ({len(shares)}): {back:.0%} on target after, {wrong:.1%} tracking off it"
-        )
+        if shares:
+            back, wrong = np.mean(shares, 0)
+            print(f"panned off and back ({len(shares)}): {back:.0%} on target, {wrong:.1%} tracking off it")
     if options.only in (None, "status"):
         statuses = np.concatenate([statuses_on_target(tracker, clip) for clip in every])
         shares = ", ".join(f"{np.mean(statuses == status):.1%} {status}" for status in ("lost", "uncertain"))
