@@ -128,6 +128,9 @@ class NetworkConfig(Settings):
 class TrackingConfig(Settings):
     """How the tracker weighs the network's outputs."""
 
+    crop_samples: int = Field(1, ge=1, le=8)
+    """The most samples, each way, that are averaged into one pixel of a large target's crop."""
+
     online_share: float = Field(0.5, ge=0, lt=1)
     """TDD's share of the score."""
     window_share: float = Field(0.3, ge=0, lt=1)

@@ -73,6 +73,12 @@ class Pose(NamedTuple):
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
         return self._replace(cx=self.cx + cos * across - sin * down, cy=self.cy + sin * across + cos * down)
 
+    def offset_of(self, x: float, y: float) -> tuple[float, float]:
+        """The pixels along its own axes from the centre to a point."""
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        dx, dy = x - self.cx, y - self.cy
+        return cos * dx + sin * dy, cos * dy - sin * dx
+
     def polygon(self) -> np.ndarray:
         """The (4, 2) corners, clockwise from the box's own top left."""
         cx, cy, w, h, angle = self

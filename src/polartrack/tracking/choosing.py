@@ -27,10 +27,8 @@ def distance(pose: Pose, x: float, y: float) -> float:
 
     A thin box counts as no thinner than `THIN`, since one sharp turn moves it by several of its widths.
     """
-    w, h = max(pose.w, pose.h / THIN), max(pose.h, pose.w / THIN)
-    turn, dx, dy = math.radians(pose.angle), x - pose.cx, y - pose.cy
-    cos, sin = math.cos(turn), math.sin(turn)
-    return math.hypot((cos * dx + sin * dy) / w, (cos * dy - sin * dx) / h)
+    across, down = pose.offset_of(x, y)
+    return math.hypot(across / max(pose.w, pose.h / THIN), down / max(pose.h, pose.w / THIN))
 
 
 def _is_another(candidate: Candidate, best: Candidate) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from polartrack.config import TrackingConfig
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
-from polartrack.tracking import searching
+from polartrack.tracking import searching, swelling
 from polartrack.tracking.choosing import APART, Choice, choose, distance
 from polartrack.tracking.colours import core, likeness
 from polartrack.tracking.frames import Picture
@@ -27,6 +27,8 @@ _MOST_DOUBT, _LEAST = 0.5, 0.07
 """Shortfalls of the score add up to doubt. Until there is too much, anything above `_LEAST` is followed."""
 _PATIENCE, _RETURN_EVERY = 10, 4
 """After so many missed frames, each frame gets one look, and only a few of them go to the old place."""
+_TRAIL, _TRAIL_FRAMES = 0.2, 30
+"""For so many missed frames, a match this faint leads the next look: it may be the target, much changed."""
 _HIDDEN_FRAMES = 8
 """How long a look-alike is passed over while the target may be behind something."""
 _CONVINCING = 0.8
@@ -80,16 +82,18 @@ class Finder:
     def find(self, expected: Pose) -> tuple[Look, bool]:
         """The best look, and whether it shows the target."""
         state, config = self.state, self.config
-        gone = state.missed > _PATIENCE
+        trail, state.trail = state.trail, None
+        gone = state.missed > _PATIENCE and not (trail and state.missed < _TRAIL_FRAMES)
         searching.follow_camera(state, self.picture)
         if gone and state.frame % _RETURN_EVERY:
             return self._search()
         hopeless = _PROMISING / 2 if gone else -math.inf
-        look = self._look(expected, hopeless) if state.missed else self._best_nearby(expected)
+        look = self._look(trail or expected, hopeless) if state.missed else self._best_nearby(expected)
+        faint = look.score >= _TRAIL
         if state.missed or look.score < config.sure_above:
             look = self._checked(look)
         state.doubt = min(max(state.doubt + config.lost_below - look.score, 0), 1.5 * _MOST_DOUBT)
-        if not state.missed and (better := self._better(look)):
+        if not state.missed and (better := self._within(look) or self._better(look)):
             return better, True
         leaving = state.missed < _HIDDEN_FRAMES and is_leaving(state)
         other = leaving and distance(expected, *look.pose[:2]) > _ELSEWHERE
@@ -108,6 +112,7 @@ class Finder:
             return look, True
         if state.missed and not (gone or leaving) and (far := self._search())[1]:
             return far
+        state.trail = look.pose if faint else None
         return look, False
 
     def _is_twin(self, expected: Pose, look: Look) -> bool:
@@ -177,6 +182,19 @@ class Finder:
         if state.doubt <= _MOST_DOUBT:
             return _LEAST
         return config.found_above + (config.lost_below - config.found_above) * look.choice.candidate.nearness
+
+    def _within(self, followed: Look) -> Look | None:
+        """On every other frame of a box that has swollen: the target as it was, if it is seen in there."""
+        state, past = self.state, self.state.past
+        if not (state.frame % 2 and past and swelling.has_swollen(past, state.pose)):
+            return None
+        earlier = swelling.as_it_was(state, past, followed.pose)
+        look = Finder(self.model, earlier, self.picture)._look(earlier.pose)
+        if look.score < self.config.sure_above or not swelling.is_unchanged(earlier, look.pose, look.score):
+            return None
+        state.pose, state.velocity, state.past = look.pose, earlier.velocity, None
+        state.template, state.online = earlier.template, earlier.online
+        return look
 
     def _better(self, followed: Look) -> Look | None:
         """While the object that is followed is in doubt: the target, if it is seen elsewhere."""

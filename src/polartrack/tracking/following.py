@@ -4,7 +4,16 @@ import math
 
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
-from polartrack.tracking import coasting, online, reporting, searching, silhouette, templates, turning
+from polartrack.tracking import (
+    coasting,
+    online,
+    reporting,
+    searching,
+    silhouette,
+    swelling,
+    templates,
+    turning,
+)
 from polartrack.tracking.choosing import APART, distance
 from polartrack.tracking.finding import SCORE_MEMORY, Look, is_convincing
 from polartrack.tracking.frames import Picture
@@ -33,6 +42,7 @@ def follow(model: Model, state: State, picture: Picture, look: Look) -> bool:
     merged = _watch_rivals(state, look, convincing)
     move(state, _on_axis(state, look, _measured_pose(model, state, picture, look, merged)))
     reporting.correct(model, state, picture, look)
+    swelling.watch(state)
     contested = any(rival.score > _CONTESTED * score for rival in choice.rivals)
     doubted = contested or choice.lookalike or state.suspect or state.split
     sure = score >= config.sure_above and not doubted and (convincing or not state.probation)

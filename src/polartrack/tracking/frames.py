@@ -22,6 +22,7 @@ _WARPABLE = (np.uint8, np.uint16, np.float32)
 _SURVEY_SIDE, _GLIMPSE = 256, 8
 _SPARSE_STEP = 4
 """Samples this far apart gain little from interpolation, which would fetch twice the memory."""
+_ALIASING_STEP = 2
 _PILLOW_COLOURS = {"P", "PA", "1", "LA", "CMYK", "YCbCr", "HSV"}
 
 
@@ -37,13 +38,17 @@ class FrameFormat:
 
 
 class Window(NamedTuple):
-    """A square of the frame: its centre, frame pixels per crop pixel, tilt, and side in crop pixels."""
+    """A square of the frame: its centre, frame pixels per crop pixel, tilt, and side in crop pixels.
+
+    A crop pixel is the mean of up to `samples` squared points of the frame.
+    """
 
     cx: float
     cy: float
     scale: float
     angle: float
     side: int
+    samples: int = 1
 
     def matrix(self) -> Matrix:
         """The (2, 3) map from crop to frame coordinates."""
@@ -124,7 +129,8 @@ class Picture:
 
     def crop(self, window: Window) -> np.ndarray:
         """The window's pixels."""
-        return self._warp(window.matrix(), window.side, window.side)
+        samples = min(int(window.scale / _ALIASING_STEP) + 1, window.samples)
+        return self._averaged(window.matrix(), window.side, window.side, samples)
 
     def stretched(self, pose: Pose, side: int) -> np.ndarray:
         """A rotated box's pixels, as a square."""
@@ -135,8 +141,7 @@ class Picture:
     def thumbnail(self, scale: float) -> np.ndarray:
         """The whole frame at `scale` frame pixels a pixel."""
         width, height = (max(1, int(side / scale)) for side in (self.format.width, self.format.height))
-        fine = self._warp([[scale / 2, 0, scale / 4], [0, scale / 2, scale / 4]], 2 * width, 2 * height)
-        return cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
+        return self._averaged([[scale, 0, scale / 2], [0, scale, scale / 2]], width, height, 2)
 
     @cached_property
     def glimpse(self) -> np.ndarray:
@@ -144,6 +149,15 @@ class Picture:
         width, height = self.format.width, self.format.height
         fine = self.stretched(Pose(width / 2, height / 2, width, height), 2 * _GLIMPSE)
         return cv2.resize(fine, (_GLIMPSE, _GLIMPSE))
+
+    def _averaged(self, matrix: Matrix, width: int, height: int, samples: int) -> np.ndarray:
+        """As `_warp`, with each pixel the mean of `samples` squared points."""
+        if samples == 1:
+            return self._warp(matrix, width, height)
+        back = (1 - 1 / samples) / 2
+        finer = [[a / samples, b / samples, start - back * (a + b)] for a, b, start in matrix]
+        fine = self._warp(finer, samples * width, samples * height)
+        return cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
 
     def _warp(self, matrix: Matrix, width: int, height: int) -> np.ndarray:
         """Sample at the frame points that `matrix` gives for each pixel."""

@@ -28,11 +28,19 @@ _LAG_SHARE = 0.7
 """The crop's size is smoothed, and so lags behind the head's."""
 _TREND_SHARE, _MOST_TREND = 0.5, 0.008
 """With faster growth, the tracker's own pose keeps pace."""
+_REMNANT_FRAMES = 5
+"""So few weak matches before a loss are what was left of a target as it was covered, and no good poses."""
 
 
-def reported_pose(state: State) -> Pose:
-    """The tracker's pose with its correction."""
-    return aligning.moved(state.pose, state.offset)
+def report(state: State, weak: bool) -> Pose:
+    """The tracker's pose with its correction, or the last good one on a frame without the target."""
+    if state.missed:
+        return state.good
+    pose = aligning.moved(state.pose, state.offset)
+    state.weak = state.weak + 1 if weak else 0
+    if not 0 < state.weak <= _REMNANT_FRAMES:
+        state.good = pose
+    return pose
 
 
 def correct(model: Model, state: State, picture: Picture, look: Look) -> None:

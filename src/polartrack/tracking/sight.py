@@ -24,8 +24,9 @@ class Sight(NamedTuple):
 def window_round(model: Model, pose: Pose) -> Window:
     """The search window that has a target of this pose in its middle, upright and at its usual size."""
     network = model.config.network
+    scale = padded_size(pose.w, pose.h) / network.target_size
     return Window(
-        pose.cx, pose.cy, padded_size(pose.w, pose.h) / network.target_size, pose.angle, network.search_size
+        pose.cx, pose.cy, scale, pose.angle, network.search_size, model.config.tracking.crop_samples
     )
 
 

@@ -133,6 +133,18 @@ class CoastState:
 
 
 @dataclass
+class PastState:
+    """The target on frame number `frame`, with a size and a velocity that follow slowly."""
+
+    frame: int
+    pose: Pose
+    velocity: tuple[float, float]
+    proven: float
+    template: list[Array]
+    filter: Array
+
+
+@dataclass
 class SearchState:
     """A recent scene that the target was surely in, and how far the search for it has got.
 
@@ -165,6 +177,10 @@ class State:
     Attributes:
         glimpse: a recent frame, much reduced, to tell a cut by.
         silhouette: the shape of the head's mask on the first frame.
+        past: the target before its box may have swollen.
+        trail: while it is missed, the faint match of the last frame.
+        good: the pose that is reported while it is missed.
+        weak: frames in a row on which it was followed by a weak match.
         offset: from `pose` to the one that is reported, as `polartrack.tracking.aligning` holds offsets.
         rivals: where look-alikes were on the last frame.
         growth: the running mean of the log of the size's change a frame.
@@ -184,6 +200,7 @@ class State:
     format: FrameFormat
     first: Pose
     pose: Pose
+    good: Pose
     template: TemplateState
     align: AlignState | None
     online: FilterState
@@ -193,6 +210,8 @@ class State:
     glimpse: Array
     silhouette: Silhouette | None = None
     coast: CoastState | None = None
+    past: PastState | None = None
+    trail: Pose | None = None
     offset: list[float] = field(default_factory=lambda: [0.0] * 4)
     velocity: tuple[float, float] = (0.0, 0.0)
     rivals: list[tuple[float, float]] = field(default_factory=list)
@@ -200,6 +219,7 @@ class State:
     usual: float = 0.7
     proven: float = 0.7
     doubt: float = 0.0
+    weak: int = 0
     missed: int = 0
     crowded: int = 0
     cut: bool = False

@@ -15,7 +15,7 @@ from polartrack.tracking.finding import Finder
 from polartrack.tracking.frames import Picture, as_pixels, frame_format
 from polartrack.tracking.locating import calibrate
 from polartrack.tracking.moving import expected_pose, miss, move
-from polartrack.tracking.reporting import carry_on, reported_pose
+from polartrack.tracking.reporting import carry_on, report
 from polartrack.tracking.sight import see, window_round
 from polartrack.tracking.state import State, load_state, save_state
 
@@ -60,6 +60,7 @@ class Tracker:
             format=picture.format,
             first=pose,
             pose=pose,
+            good=pose,
             template=templates.start_template(model, sight, pose),
             align=aligning.start_aligning(model, picture, sight, pose)
             if self.method == Method.FUSED
@@ -111,7 +112,7 @@ class Tracker:
 
     def _result(self, score: float, status: Status, details: Details | None = None) -> Result:
         state = self._started()
-        pose = reported_pose(state)
+        pose = report(state, weak=score < self._config.sure_above)
         return Result(pose.box(), pose.polygon(), pose.angle - state.first.angle, score, status, details)
 
     def _started(self) -> State:
