@@ -27,8 +27,11 @@ _MOST_DOUBT, _LEAST = 0.5, 0.07
 """Shortfalls of the score add up to doubt. Until there is too much, anything above `_LEAST` is followed."""
 _PATIENCE, _RETURN_EVERY = 10, 4
 """After so many missed frames, each frame gets one look, and only a few of them go to the old place."""
-_TRAIL, _TRAIL_FRAMES = 0.2, 30
-"""For so many missed frames, a match this faint leads the next look: it may be the target, much changed."""
+_FAINT = 0.2
+"""A match this faint may be the target, much changed, so the next frame's look follows its trail.
+
+Once patience is over, that takes a look from the search: the match must be promising, and leads only once.
+"""
 _HIDDEN_FRAMES = 8
 """How long a look-alike is passed over while the target may be behind something."""
 _CONVINCING = 0.8
@@ -82,14 +85,13 @@ class Finder:
     def find(self, expected: Pose) -> tuple[Look, bool]:
         """The best look, and whether it shows the target."""
         state, config = self.state, self.config
-        trail, state.trail = state.trail, None
-        gone = state.missed > _PATIENCE and not (trail and state.missed < _TRAIL_FRAMES)
+        gone, trail, state.trail = state.missed > _PATIENCE, state.trail, None
         searching.follow_camera(state, self.picture)
-        if gone and state.frame % _RETURN_EVERY:
+        if gone and not trail and state.frame % _RETURN_EVERY:
             return self._search()
         hopeless = _PROMISING / 2 if gone else -math.inf
         look = self._look(trail or expected, hopeless) if state.missed else self._best_nearby(expected)
-        faint = look.score >= _TRAIL
+        faint = (look.score >= _PROMISING and not trail) if gone else look.score >= _FAINT
         if state.missed or look.score < config.sure_above:
             look = self._checked(look)
         state.doubt = min(max(state.doubt + config.lost_below - look.score, 0), 1.5 * _MOST_DOUBT)
