@@ -6,12 +6,14 @@ from typing import NamedTuple
 from polartrack.config import TrackingConfig
 from polartrack.geometry import Pose
 from polartrack.tracking.locating import Candidate
-from polartrack.tracking.state import THIN
+from polartrack.tracking.state import THIN, State
 
 APART = 0.7
 """Candidates further apart than this, in the target's widths and heights, are different objects."""
 _TOUCHING, _CONTESTING = 0.35, 0.7
 """So are nearer ones, down to this distance, if one has this share of the other's score."""
+_EQUAL, _MOVING = 0.8, 0.01
+"""A twin has this share of the best score, and a course is at least this share of the size a frame."""
 
 
 class Choice(NamedTuple):
@@ -36,13 +38,19 @@ def _is_another(candidate: Candidate, best: Candidate) -> bool:
     return distance(best.pose, *candidate.pose[:2]) > (_TOUCHING if contesting else APART)
 
 
-def choose(
-    config: TrackingConfig, candidates: list[Candidate], expected: Pose, rivals: list[tuple[float, float]]
-) -> Choice:
+def _on_course(best: Candidate, near: list[Candidate], velocity: tuple[float, float]) -> Candidate:
+    """Where one object parts into two that look the same, the target is the one that keeps its course."""
+    if best not in near or math.hypot(*velocity) < _MOVING * best.pose.size:
+        return best
+    twins = [item for item in near if item.score > _EQUAL * best.score and _is_another(item, best)]
+    return max([best, *twins], key=lambda item: item.pose.cx * velocity[0] + item.pose.cy * velocity[1])
+
+
+def choose(config: TrackingConfig, candidates: list[Candidate], expected: Pose, state: State) -> Choice:
     """Rank the candidates. One that is where a look-alike was, and not where the target was, loses score."""
 
     def is_rival(candidate: Candidate) -> bool:
-        nearest = min((distance(candidate.pose, *rival) for rival in rivals), default=math.inf)
+        nearest = min((distance(candidate.pose, *rival) for rival in state.rivals), default=math.inf)
         return nearest < min(0.5, 0.5 * distance(candidate.pose, *expected[:2]))
 
     def rank(candidate: Candidate) -> float:
@@ -50,6 +58,9 @@ def choose(
         return (1 - config.window_share) * fit + config.window_share * candidate.nearness
 
     best = max(candidates, key=rank)
+    if state.past and not state.rivals:
+        halves = [item for item in candidates if distance(expected, *item.pose[:2]) < APART]
+        best = _on_course(best, halves, state.past.velocity)
     least = max(config.lost_below, 0.5 * best.score)
     others = [item for item in candidates if item.score > least and _is_another(item, best)]
     return Choice(best, others, is_rival(best))

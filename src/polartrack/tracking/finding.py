@@ -125,7 +125,7 @@ class Finder:
         window = window_round(self.model, pose)
         sight = see(self.model, window, self.picture.crop(window))
         findings = locate(self.model, self.state, sight, hopeless)
-        choice = choose(self.config, findings.candidates, pose, self.state.rivals)
+        choice = choose(self.config, findings.candidates, pose, self.state)
         return Look(findings, choice, choice.candidate.score)
 
     def _best_nearby(self, expected: Pose) -> Look:
