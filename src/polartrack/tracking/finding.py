@@ -1,27 +1,17 @@
-"""Which crops of a frame to look at, and whether what they show is the target."""
+"""Whether a look shows the target, and where else to look when it may not."""
 
 import math
-from typing import NamedTuple
 
-from polartrack.config import TrackingConfig
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
 from polartrack.tracking import searching, swelling
-from polartrack.tracking.choosing import APART, Choice, choose, distance
+from polartrack.tracking.choosing import APART, distance
 from polartrack.tracking.colours import core, likeness
 from polartrack.tracking.frames import Picture
-from polartrack.tracking.locating import Findings, locate
+from polartrack.tracking.looking import Look, look_at, look_nearby
 from polartrack.tracking.moving import is_leaving
-from polartrack.tracking.sight import see, window_round
+from polartrack.tracking.sight import window_round
 from polartrack.tracking.state import State
-
-SCORE_MEMORY = 0.1
-
-_OTHER_TILT, _TILT_MARGIN = 35, 0.08
-_WIDER, _WIDER_MARGIN, _WIDER_LEAST = 1.4, 0.05, 0.35
-_MIDDLING, _WIDER_EVERY = 0.6, 5
-_TOO_SMALL = 0.05
-_OFF_CENTRE = 0.8
 
 _MOST_DOUBT, _LEAST = 0.5, 0.07
 """Shortfalls of the score add up to doubt. Until there is too much, anything above `_LEAST` is followed."""
@@ -46,30 +36,6 @@ _LEAP = 3
 """Without a cut, a target gets no further than so many of its sizes, and one more for each frame of doubt."""
 
 
-class _Guess(NamedTuple):
-    """A second look: by how much its score must beat the first's, and the least that it needs."""
-
-    pose: Pose
-    margin: float
-    least: float = 0.0
-
-
-class Look(NamedTuple):
-    """A crop's findings, the choice among them, and how far that can be trusted."""
-
-    findings: Findings
-    choice: Choice
-    score: float
-
-    @property
-    def pose(self) -> Pose:
-        return self.choice.candidate.pose
-
-    def is_lookalike(self, config: TrackingConfig) -> bool:
-        """Whether it would pass for the target, but is known to be another object."""
-        return self.choice.lookalike and self.score >= config.sure_above
-
-
 def is_convincing(state: State, score: float) -> bool:
     """Whether a score is near those that the target has had."""
     return score >= _CONVINCING * state.proven
@@ -89,13 +55,15 @@ class Finder:
         searching.follow_camera(state, self.picture)
         if gone and not trail and state.frame % _RETURN_EVERY:
             return self._search()
-        hopeless = _PROMISING / 2 if gone else -math.inf
-        look = self._look(trail or expected, hopeless) if state.missed else self._best_nearby(expected)
+        if state.missed:
+            look = self._look(trail or expected, _PROMISING / 2 if gone else -math.inf)
+        else:
+            look = look_nearby(self.model, state, self.picture, expected)
         faint = (look.score >= _PROMISING and not trail) if gone else look.score >= _FAINT
         if state.missed or look.score < config.sure_above:
             look = self._checked(look)
         state.doubt = min(max(state.doubt + config.lost_below - look.score, 0), 1.5 * _MOST_DOUBT)
-        if not state.missed and (better := self._within(look) or self._better(look)):
+        if not state.missed and (better := self._better(look)):
             return better, True
         leaving = state.missed < _HIDDEN_FRAMES and is_leaving(state)
         other = leaving and distance(expected, *look.pose[:2]) > _ELSEWHERE
@@ -122,53 +90,7 @@ class Finder:
         return jumped and searching.had_twin(self.state.search, self.picture, look.pose)
 
     def _look(self, pose: Pose, hopeless: float = -math.inf) -> Look:
-        window = window_round(self.model, pose)
-        sight = see(self.model, window, self.picture.crop(window))
-        findings = locate(self.model, self.state, sight, hopeless)
-        choice = choose(self.config, findings.candidates, pose, self.state)
-        return Look(findings, choice, choice.candidate.score)
-
-    def _best_nearby(self, expected: Pose) -> Look:
-        """Where the score drops, the scene may have been cut, or the target jumped, turned or grown."""
-        state, best = self.state, self._look(expected)
-        if best.score < self.config.retry_below * state.usual:
-            if searching.is_cut(state.glimpse, self.picture):
-                state.cut = True
-                return best
-            best = self._best_of(best, [*self._tilted(expected, best), *self._moved(expected, best)])
-        elif state.has_head and best.score < _MIDDLING and state.frame % _WIDER_EVERY == 0:
-            best = self._best_of(best, self._wider(expected._replace(cx=best.pose.cx, cy=best.pose.cy)))
-        state.usual += SCORE_MEMORY * (best.score - state.usual)
-        return best
-
-    def _best_of(self, best: Look, guesses: list[_Guess]) -> Look:
-        bar = best.score
-        for pose, margin, least in guesses:
-            if (other := self._look(pose)).score - margin > bar and other.score > least:
-                best, bar = other, other.score - margin
-        return best
-
-    def _tilted(self, expected: Pose, first: Look) -> list[_Guess]:
-        if not (self.state.agile and self.state.turns and self.config.log_polar):
-            return []
-        poses = (Pose(*first.pose[:2], *expected[2:4], expected.angle + way * _OTHER_TILT) for way in (-1, 1))
-        return [_Guess(pose, _TILT_MARGIN) for pose in poses]
-
-    def _moved(self, expected: Pose, first: Look) -> list[_Guess]:
-        if first.choice.candidate.nearness < _OFF_CENTRE or not self.state.has_head:
-            return [_Guess(Pose(*first.pose[:2], *expected[2:]), 0.0)]
-        return self._wider(expected)
-
-    def _wider(self, pose: Pose) -> list[_Guess]:
-        """The box may have sunk into a part of the target. Among look-alikes, a wider one would hold two.
-
-        A wider crop often scores better by itself, so a box that has grown needs the alignment's word too.
-        """
-        state = self.state
-        ample = state.align and state.align.excess < _TOO_SMALL and pose.size > state.first.size
-        if ample or state.crowded or state.rivals:
-            return []
-        return [_Guess(pose._replace(w=_WIDER * pose.w, h=_WIDER * pose.h), _WIDER_MARGIN, _WIDER_LEAST)]
+        return look_at(self.model, self.state, self.picture, pose, hopeless)
 
     def _checked(self, look: Look) -> Look:
         """A weak match, or one after a gap, counts only as far as it has the target's colours."""
@@ -185,22 +107,11 @@ class Finder:
             return _LEAST
         return config.found_above + (config.lost_below - config.found_above) * look.choice.candidate.nearness
 
-    def _within(self, followed: Look) -> Look | None:
-        """On every other frame of a box that has swollen: the target as it was, if it is seen in there."""
-        state, past = self.state, self.state.past
-        if not (state.frame % 2 and past and swelling.has_swollen(past, state.pose)):
-            return None
-        earlier = swelling.as_it_was(state, past, followed.pose)
-        look = Finder(self.model, earlier, self.picture)._look(earlier.pose)
-        if look.score < self.config.sure_above or not swelling.is_unchanged(earlier, look.pose, look.score):
-            return None
-        state.pose, state.velocity, state.past = look.pose, earlier.velocity, None
-        state.template, state.online = earlier.template, earlier.online
-        return look
-
     def _better(self, followed: Look) -> Look | None:
         """While the object that is followed is in doubt: the target, if it is seen elsewhere."""
         state, home = self.state, self.state.search.seen_at
+        if inside := swelling.look_inside(self.model, state, self.picture, followed.pose):
+            return inside
         if state.suspect and state.frame % _HOME_EVERY == 0:
             look = self._look(home)
             back = distance(home, *look.pose[:2]) < APART < distance(state.pose, *look.pose[:2])

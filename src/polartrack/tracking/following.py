@@ -15,8 +15,9 @@ from polartrack.tracking import (
     turning,
 )
 from polartrack.tracking.choosing import APART, distance
-from polartrack.tracking.finding import SCORE_MEMORY, Look, is_convincing
+from polartrack.tracking.finding import is_convincing
 from polartrack.tracking.frames import Picture
+from polartrack.tracking.looking import SCORE_MEMORY, Look
 from polartrack.tracking.moving import move
 from polartrack.tracking.sight import window_round
 from polartrack.tracking.state import State, is_thin

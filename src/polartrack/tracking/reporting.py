@@ -11,8 +11,8 @@ import numpy as np
 from polartrack.geometry import Pose
 from polartrack.runtime import Model
 from polartrack.tracking import aligning, silhouette
-from polartrack.tracking.finding import Look
 from polartrack.tracking.frames import Picture
+from polartrack.tracking.looking import Look
 from polartrack.tracking.state import State
 
 _RATES = np.array([1, 1, 0.45, 0.45])

@@ -7,7 +7,10 @@ anything, since most growth is real.
 from dataclasses import replace
 
 from polartrack.geometry import Pose
+from polartrack.runtime import Model
 from polartrack.tracking.choosing import distance
+from polartrack.tracking.frames import Picture
+from polartrack.tracking.looking import Look, look_at
 from polartrack.tracking.state import PastState, State
 
 _SWOLLEN = 1.25
@@ -27,7 +30,7 @@ def watch(state: State) -> None:
     """Remember a frame that shows the target, unless the box has swollen."""
     past, pose, velocity = state.past, state.pose, state.velocity
     if past and state.frame - past.frame <= _FRAMES and not (state.missed or state.probation):
-        if has_swollen(past, pose):
+        if _has_swollen(past, pose):
             return
         rate = _CONFIRMED_RATE if state.align and state.align.excess > _CONFIRMED else _SIZE_RATE
         w, h = _between(past.pose[2:4], pose[2:4], rate)
@@ -37,12 +40,26 @@ def watch(state: State) -> None:
     state.past = PastState(state.frame, pose, velocity, state.proven, template, state.online.filter)
 
 
-def has_swollen(past: PastState, pose: Pose) -> bool:
-    """Whether a box is much larger than the target just was."""
+def look_inside(model: Model, state: State, picture: Picture, box: Pose) -> Look | None:
+    """On every other frame of a swollen box: go back to the target as it was, if it is seen in there."""
+    if not (state.frame % 2 and state.past and _has_swollen(state.past, state.pose)):
+        return None
+    earlier = _as_it_was(state, state.past, box)
+    look = look_at(model, earlier, picture, earlier.pose)
+    fits = _SIZES[0] < look.pose.size / earlier.pose.size < _SIZES[1]
+    needed = max(_LEAST_SCORE * earlier.proven, model.config.tracking.sure_above)
+    if not (fits and distance(earlier.pose, *look.pose[:2]) < 1 and look.score >= needed):
+        return None
+    state.pose, state.velocity, state.past = look.pose, earlier.velocity, None
+    state.template, state.online = earlier.template, earlier.online
+    return look
+
+
+def _has_swollen(past: PastState, pose: Pose) -> bool:
     return pose.size > _SWOLLEN * past.pose.size
 
 
-def as_it_was(state: State, past: PastState, box: Pose) -> State:
+def _as_it_was(state: State, past: PastState, box: Pose) -> State:
     """The target before its box swelled, moved on as it was moving, but not out of `box`."""
     (cx, cy, w, h, _), (vx, vy), frames = past.pose, past.velocity, state.frame - past.frame
     across, down = box.offset_of(cx + frames * vx, cy + frames * vy)
@@ -56,12 +73,6 @@ def as_it_was(state: State, past: PastState, box: Pose) -> State:
         template=replace(state.template, blend=list(past.template)),
         online=replace(state.online, filter=past.filter),
     )
-
-
-def is_unchanged(earlier: State, found: Pose, score: float) -> bool:
-    """Whether a find has the size, the place and the score that `as_it_was` expects."""
-    fits = _SIZES[0] < found.size / earlier.pose.size < _SIZES[1]
-    return fits and distance(earlier.pose, *found[:2]) < 1 and score >= _LEAST_SCORE * earlier.proven
 
 
 def _between(old: tuple[float, float], new: tuple[float, float], share: float) -> tuple[float, float]:
