@@ -5,6 +5,7 @@ from PIL import Image
 
 import polartrack
 from polartrack.errors import InputError, ModelError, PolartrackWarning
+from polartrack.tracking.frames import Picture, Window, frame_format
 from polartrack.video.synthetic import texture
 from tests.tracking.scenes import HEIGHT, START, WIDTH, is_on, moved, shot, values, walk
 
@@ -123,3 +124,14 @@ def test_bad_options_name_the_choices(options, error, message):
 def test_c1_missing_weights_are_explained(tmp_path):
     with pytest.raises(ModelError, match=r"lacks config\.json"):
         polartrack.Tracker(tmp_path)
+
+
+@pytest.mark.parametrize("samples", [1, 3])
+def test_a_crop_of_a_large_target_averages_fine_stripes_and_keeps_its_place(samples):
+    pixels = np.zeros((600, 600, 3), np.uint8)
+    pixels[:, ::3, 0], pixels[:, 300:, 1] = 255, 255
+    picture = Picture(pixels, frame_format(pixels, START))
+    crop = picture.crop(Window(301.5, 300, 5, 0, 64, samples)).astype(float)
+    assert (crop[..., 0].std() < 70) == (samples > 1)
+    assert crop[:, 31, 1].max() == 0
+    assert crop[:, 33, 1].min() == 255
