@@ -59,8 +59,10 @@ def choose(config: TrackingConfig, candidates: list[Candidate], expected: Pose, 
 
     best = max(candidates, key=rank)
     if state.past and not state.rivals:
-        halves = [item for item in candidates if distance(expected, *item.pose[:2]) < APART]
-        best = _on_course(best, halves, state.past.velocity)
+        near = (item for item in candidates if distance(expected, *item.pose[:2]) < APART)
+        best = _on_course(
+            best, [item for item in near if item.score >= config.sure_above], state.past.velocity
+        )
     least = max(config.lost_below, 0.5 * best.score)
     others = [item for item in candidates if item.score > least and _is_another(item, best)]
     return Choice(best, others, is_rival(best))
